@@ -1,0 +1,43 @@
+import type { Emit } from '../protocol/events.ts';
+import type { Problem, Status } from '../protocol/shapes.ts';
+import type { Log } from '../store/log.ts';
+
+export type StatusBoard = ReturnType<typeof createStatusBoard>;
+
+/** The gateway's state and its open problems. Clients hear of it only when it differs from before. */
+export function createStatusBoard(measure: () => Omit<Status, 'problems'>, emit: Emit, log: Log) {
+  const problems = new Map<string, Problem[]>();
+  let announced = '';
+  let due: NodeJS.Immediate | undefined;
+  let closed = false;
+  const current = (): Status => ({ ...measure(), problems: [...problems.values()].flat() });
+
+  function refresh(): void {
+    if (due || closed) return;
+    due = setImmediate(() => {
+      due = undefined;
+      const status = current();
+      if (JSON.stringify(status) === announced) return;
+      announced = JSON.stringify(status);
+      emit('status', status);
+    });
+  }
+
+  return {
+    current,
+    refresh,
+
+    /** Replaces the problems that one part has. */
+    report(source: string, found: Problem[]): void {
+      const known = problems.get(source) ?? [];
+      for (const { message } of found) if (!known.some((problem) => problem.message === message)) log.warn(message);
+      problems.set(source, found);
+      if (known.length + found.length > 0) refresh();
+    },
+
+    close(): void {
+      closed = true;
+      clearImmediate(due);
+    },
+  };
+}

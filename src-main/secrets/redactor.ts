@@ -1,0 +1,31 @@
+import type { Env } from '../config/paths.ts';
+
+export const MASK = '[secret hidden by Limpet]';
+
+/** Shorter values, such as the "ollama" that stands in for a key, would match ordinary text. */
+const MIN_LENGTH = 12;
+const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(_|$)|(APIKEY|PASSWORD)$/i;
+
+export type Redactor = ReturnType<typeof createRedactor>;
+
+/** Knows the secrets in use, to keep them out of tool results, errors, logs and commands. */
+export function createRedactor() {
+  const known = new Set<string>();
+  return {
+    add(value: string | undefined): void {
+      if (value && value.length >= MIN_LENGTH) known.add(value);
+    },
+
+    redact(text: string): string {
+      let result = text;
+      for (const secret of known) result = result.replaceAll(secret, MASK);
+      return result;
+    },
+
+    /** The environment that a command may inherit. */
+    withoutSecrets: (env: Env): Env =>
+      Object.fromEntries(
+        Object.entries(env).filter(([name, value]) => !SECRET_NAME.test(name) && !known.has(value ?? '')),
+      ),
+  };
+}

@@ -1,0 +1,126 @@
+import { rmSync } from 'node:fs';
+import { overflowFolder } from '../agent/turn.ts';
+import type { Providers } from '../models/providers.ts';
+import type { Emit } from '../protocol/events.ts';
+import { Refusal } from '../protocol/frames.ts';
+import { chatKey } from '../protocol/keys.ts';
+import type { Result } from '../protocol/methods.ts';
+import type { ChatMessage, Session } from '../protocol/shapes.ts';
+import type { Commands } from '../tools/commands.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Directory, SessionRow } from './directory.ts';
+import { toChatMessage } from './display.ts';
+import type { Inbox } from './inbox.ts';
+import type { Lanes } from './lanes.ts';
+import type { Transcripts } from './transcripts.ts';
+
+export interface ChatsOptions {
+  directory: Directory;
+  transcripts: Transcripts;
+  inbox: Inbox;
+  lanes: Lanes;
+  commands: Commands;
+  providers: Providers;
+  workspace: Workspace;
+  emit: Emit;
+}
+
+export type Chats = ReturnType<typeof createChats>;
+
+/** Everything that is done to a chat besides sending to it. */
+export function createChats({
+  directory,
+  transcripts,
+  inbox,
+  lanes,
+  commands,
+  providers,
+  workspace,
+  emit,
+}: ChatsOptions) {
+  const summary = ({ listed: _, ...row }: SessionRow): Session => ({ ...row, ...lanes.stateOf(row.key) });
+
+  function announce(key: string): void {
+    const row = directory.find(key);
+    if (row) emit('session.changed', { session: summary(row), listed: row.listed === 1 });
+  }
+
+  /** Skips the queue. It also ends the commands that the chat left running, unless only one run is named. */
+  async function stop(key: string, runId?: string): Promise<{ runIds: string[]; aborted: boolean }> {
+    const runIds = lanes.stop(key, runId);
+    const endsCommands = (!runId || runIds.length > 0) && commands.of(key).some((command) => command.isAlive());
+    if (endsCommands) await commands.stop(key);
+    return { runIds, aborted: runIds.length > 0 || endsCommands };
+  }
+
+  function whenStopped<T>(key: string, task: () => T): Promise<T> {
+    void stop(key);
+    return lanes.between(key, task);
+  }
+
+  return {
+    announce,
+    stop,
+    get: (key: string) => summary(directory.ensure(key)),
+    list: (limit: number, search?: string) => directory.list(limit, search).map(summary),
+
+    history(key: string, limit: number, before?: string): Result<'chat.history'> {
+      const row = directory.find(key);
+      if (!row) return { sessionKey: key, messages: [], hasMore: false };
+      const { entries, positionOf } = transcripts.open(key);
+      const messages: ChatMessage[] = [];
+      for (
+        let index = (before ? (positionOf(before) ?? 0) : entries.length) - 1;
+        index >= 0 && messages.length <= limit;
+        index--
+      ) {
+        const entry = entries[index];
+        const message = entry && toChatMessage(entry);
+        if (message) messages.push(message);
+      }
+      const page = { messages: messages.slice(0, limit).reverse(), hasMore: messages.length > limit };
+      return { sessionKey: key, sessionId: row.sessionId, session: summary(row), draft: lanes.draftOf(key), ...page };
+    },
+
+    image(key: string, messageId: string, index: number): Result<'chat.image'> {
+      const transcript = directory.find(key) && transcripts.open(key);
+      const entry = transcript?.entries[transcript.positionOf(messageId) ?? -1];
+      const block = entry?.type === 'message' ? entry.message.content[index] : undefined;
+      if (block?.type !== 'image') throw new Refusal('That image is no longer in this chat.');
+      return { mimeType: block.mimeType, data: block.data };
+    },
+
+    async patch(key: string, changes: Partial<Pick<Session, 'title' | 'model' | 'thinkingLevel'>>): Promise<Session> {
+      const window = changes.model
+        ? { contextWindow: (await providers.resolve(changes.model)).model.contextWindow }
+        : {};
+      const given = Object.entries({ ...changes, ...window }).filter(([, value]) => value !== undefined);
+      const row = directory.update(key, Object.fromEntries(given));
+      announce(key);
+      return summary(row);
+    },
+
+    /** The old chat stays in the list, under a key of its own. */
+    reset: (key: string) =>
+      whenStopped(key, () => {
+        const old = directory.ensure(key);
+        const archiveKey = chatKey(`before-${old.sessionId}`);
+        transcripts.unload(key);
+        const fresh = directory.restart(key, archiveKey);
+        emit('session.rewound', { sessionKey: key });
+        announce(archiveKey);
+        return summary(fresh);
+      }),
+
+    remove: (key: string) =>
+      whenStopped(key, () => {
+        const row = directory.find(key);
+        if (!row) return;
+        transcripts.remove(row);
+        rmSync(overflowFolder(workspace, row.sessionId), { recursive: true, force: true });
+        directory.remove(row);
+        inbox.forget(key);
+        emit('session.deleted', { sessionKey: key });
+      }),
+  };
+}

@@ -1,0 +1,95 @@
+import { stat } from 'node:fs/promises';
+import { z } from 'zod';
+import { MASK } from '../secrets/redactor.ts';
+import { createQueue, decodeText, ifMissing, inStyleOf, withUnixNewlines, writeAtomically } from '../store/files.ts';
+import { type Locate, readWhole } from './read.ts';
+import { defineTool, says, type Tool } from './tool.ts';
+
+const newText = z
+  .string()
+  .refine((text) => !text.includes(MASK), `"${MASK}" stands for a secret. Edit around it instead of writing it back.`);
+const Edit = z.object({ oldText: z.string().min(1), newText });
+type Edit = z.infer<typeof Edit>;
+
+export function writingTools(locate: Locate): Tool[] {
+  // Two chats may edit one file at once.
+  const inOrder = createQueue();
+
+  const write = defineTool({
+    name: 'write',
+    common: true,
+    description: 'Writes a whole file, and makes its folders. To change part of a file, use edit.',
+    input: z.object({ path: z.string().min(1), content: newText }),
+    renamed: { file_path: 'path' },
+    plan({ path: given, content }) {
+      const path = locate(given);
+      async function run() {
+        if ((await stat(path).catch(ifMissing(undefined)))?.isFile() === false)
+          throw new Error(`${path} is not an ordinary file.`);
+        await writeAtomically(path, content);
+        return says(`Wrote ${Buffer.byteLength(content)} bytes to ${given}.`);
+      }
+      return { effect: { kind: 'write', path, preview: content }, run: () => inOrder(run) };
+    },
+  });
+
+  const edit = defineTool({
+    name: 'edit',
+    common: true,
+    description: 'Replaces text in a file. Each oldText must match exactly one place.',
+    input: z.object({ path: z.string().min(1), edits: z.array(Edit).min(1) }),
+    renamed: { file_path: 'path' },
+    plan({ path: given, edits }) {
+      const path = locate(given);
+      async function run() {
+        const bytes = await readWhole(path);
+        const before = decodeText(bytes, given);
+        // Only a file that is CRLF throughout is converted and converted back, so that other lines never change.
+        const uniform = !/(?<!\r)\n/.test(before);
+        const after = applyEdits(
+          uniform ? before.replaceAll('\r\n', '\n') : before,
+          uniform ? edits.map(withUnixEdit) : edits,
+        );
+        await writeAtomically(path, inStyleOf(uniform ? bytes : bytes.subarray(0, 3), after));
+        return says(`Made ${edits.length} edit${edits.length > 1 ? 's' : ''} in ${given}.`);
+      }
+      const preview = edits.map((each) => `Replace:\n${each.oldText}\nWith:\n${each.newText}`).join('\n\n');
+      return { effect: { kind: 'write', path, preview }, run: () => inOrder(run) };
+    },
+  });
+
+  // Older skills pass one pair at the top level.
+  const planEdit: Tool['plan'] = (args) =>
+    edit.plan({
+      edits: [{ oldText: args.oldText ?? args.old_string, newText: args.newText ?? args.new_string }],
+      ...args,
+    });
+  return [write, { ...edit, plan: planEdit }];
+}
+
+const withUnixEdit = (edit: Edit): Edit => ({
+  oldText: withUnixNewlines(edit.oldText),
+  newText: withUnixNewlines(edit.newText),
+});
+
+/** All edits are matched against the original, and either all apply or none does. */
+export function applyEdits(text: string, edits: Edit[]): string {
+  const spans = edits.map(({ oldText, newText }, index) => {
+    const start = text.indexOf(oldText);
+    if (start < 0)
+      throw new Error(`Nothing was changed: edit ${index + 1}'s oldText is not in the file. Read it again.`);
+    if (text.includes(oldText, start + 1))
+      throw new Error(
+        `Nothing was changed: edit ${index + 1}'s oldText matches several places. Include more of the text around it.`,
+      );
+    return { start, end: start + oldText.length, newText };
+  });
+  let result = '';
+  let done = 0;
+  for (const { start, end, newText } of spans.sort((a, b) => a.start - b.start)) {
+    if (start < done) throw new Error('Nothing was changed: two edits overlap. Make them one.');
+    result += text.slice(done, start) + newText;
+    done = end;
+  }
+  return result + text.slice(done);
+}
