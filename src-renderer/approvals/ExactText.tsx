@@ -1,0 +1,52 @@
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import { Scrollable } from '../ui/Scrollable.tsx';
+
+/** Whatever draws nothing, passes for a space or reorders its neighbours. Space, tab and newline are themselves. */
+const HIDDEN = /((?![ \t\n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
+
+const codePoint = (character: string) =>
+  `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}`;
+
+export const hasHidden = (text: string) => HIDDEN.test(text);
+
+export function reveal(text: string): ReactNode[] {
+  return text.split(HIDDEN).map((part, index) =>
+    index % 2 === 0 ? (
+      part
+    ) : (
+      <mark key={index} className="hidden-character">
+        {codePoint(part)}
+      </mark>
+    ),
+  );
+}
+
+/** Text that the owner is asked to approve: all of it, in the order that it is stored. */
+export function ExactText({ text }: { text: string }) {
+  const box = useRef<HTMLPreElement>(null);
+  const [overflows, setOverflows] = useState(false);
+
+  useLayoutEffect(() => {
+    const element = box.current;
+    if (!element) return;
+    const measure = () => setOverflows(element.scrollHeight > element.clientHeight + 1);
+    const observer = new ResizeObserver(measure);
+    observer.observe(element);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+
+  const lines = text.split('\n').length;
+  return (
+    <div>
+      <Scrollable ref={box} className="exact exact-box">
+        {reveal(text)}
+      </Scrollable>
+      {overflows && (
+        <small className="caution">
+          Scroll to read all {lines > 1 ? `${lines} lines` : `${text.length.toLocaleString()} characters`}.
+        </small>
+      )}
+    </div>
+  );
+}

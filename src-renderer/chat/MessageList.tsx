@@ -1,0 +1,88 @@
+import { ArrowDown } from 'lucide-react';
+import { useEffect, useMemo, useState } from 'react';
+import { Virtuoso } from 'react-virtuoso';
+import type { Approval } from '../../src-main/protocol/shapes.ts';
+import { useUnsent } from '../composer/unsent.ts';
+import { Button } from '../ui/Button.tsx';
+import { Progress } from '../ui/Spinner.tsx';
+import { fetchOlder, useChat } from './chat.ts';
+import type { Entry, ToolCall } from './entries.ts';
+import { Reply } from './Reply.tsx';
+import { SystemMessage } from './SystemMessage.tsx';
+import { TurnStatus } from './TurnStatus.tsx';
+import { UserMessage } from './UserMessage.tsx';
+import { useFollow } from './useFollow.ts';
+
+/** The index of the first entry loaded. Older pages count down from it, and Virtuoso needs them positive. */
+const ORIGIN = 10_000_000;
+/** Older messages are fetched while this many are still above, so that they arrive before they are needed. */
+const LOOK_AHEAD = 30;
+const OVERSCAN = { top: 800, bottom: 400 };
+const AT_END = { index: 'LAST', align: 'end' } as const;
+const components = { Header: Beginning, Footer: TurnStatus };
+
+interface Props {
+  entries: Entry[];
+  /** The tool call at work, and the question that it waits on. */
+  call: ToolCall | undefined;
+  approval: Approval | undefined;
+}
+
+export function MessageList({ entries, call, approval }: Props) {
+  const draft = useChat((chat) => chat.draft);
+  const running = useChat((chat) => chat.session?.running);
+  const sent = useUnsent((state) => state.sent);
+  const { scrollerRef, onGrowth, away, jumpToEnd } = useFollow();
+
+  const [anchor] = useState(entries[0]?.message);
+  const firstIndex = useMemo(() => ORIGIN - entries.findIndex(({ message }) => message === anchor), [entries, anchor]);
+  const data = useMemo(() => (draft ? [...entries, { message: draft, results: [] }] : entries), [entries, draft]);
+  const lastOfTurn = running
+    ? undefined
+    : entries.findLast(({ message }) => !('level' in message) || message.level === 'error');
+
+  useEffect(() => {
+    if (sent > 0) jumpToEnd();
+  }, [sent, jumpToEnd]);
+
+  function draw(entry: Entry) {
+    const { message } = entry;
+    if (message.role === 'user') return <UserMessage message={message} />;
+    if (message.role === 'system') return <SystemMessage message={message} canRetry={entry === lastOfTurn} />;
+    const atWork = call && message.content.includes(call);
+    return <Reply entry={entry} canRetry={entry === lastOfTurn} {...(atWork && { call, approval })} />;
+  }
+
+  return (
+    <div className="messages">
+      <Virtuoso
+        role="region"
+        aria-label="Messages"
+        className="message-scroller"
+        data={data}
+        context={{ callingTool: Boolean(call) }}
+        components={components}
+        firstItemIndex={firstIndex}
+        initialTopMostItemIndex={AT_END}
+        defaultItemHeight={100}
+        increaseViewportBy={OVERSCAN}
+        skipAnimationFrameInResizeObserver
+        scrollerRef={scrollerRef}
+        totalListHeightChanged={onGrowth}
+        rangeChanged={({ startIndex }) => startIndex - firstIndex < LOOK_AHEAD && fetchOlder()}
+        itemContent={(_, entry) => <div className="entry column">{draw(entry)}</div>}
+      />
+      {away && (
+        <Button className="jump" tone={approval ? 'primary' : 'plain'} onClick={jumpToEnd}>
+          <ArrowDown />
+          {approval ? 'Limpet needs you' : 'Latest'}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Beginning() {
+  const hasMore = useChat((chat) => chat.hasMore);
+  return <div className="beginning">{hasMore && <Progress>Loading earlier messages…</Progress>}</div>;
+}

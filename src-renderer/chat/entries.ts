@@ -1,0 +1,41 @@
+import type { Approval, Block, ChatMessage, Draft } from '../../src-main/protocol/shapes.ts';
+
+export type MessageFrom<Role> = Extract<ChatMessage, { role: Role }>;
+export type ToolCall = Extract<Block, { type: 'toolCall' }>;
+export type ToolResult = MessageFrom<'toolResult'>;
+
+/** One item of the list. The results of tools are drawn with the reply that called them. */
+export interface Entry {
+  message: Exclude<ChatMessage, ToolResult> | Draft;
+  results: ToolResult[];
+}
+
+export function toEntries(messages: ChatMessage[]): Entry[] {
+  const entries: Entry[] = [];
+  let caller: Entry | undefined;
+  for (const message of messages) {
+    if (message.role === 'toolResult') {
+      // By position first, since some models use the same call id in every reply.
+      caller?.results.push(message);
+      continue;
+    }
+    const entry = { message, results: [] };
+    entries.push(entry);
+    if (message.role === 'assistant') caller = entry;
+  }
+  return entries;
+}
+
+export const resultOf = (entry: Entry, call: ToolCall) =>
+  entry.results.find(({ toolCallId }) => toolCallId === call.id);
+
+/** Tools run in order, so the one at work is the latest reply's first call without a result. */
+export function currentCall(entries: Entry[]): ToolCall | undefined {
+  const latest = entries.findLast(({ message }) => message.role !== 'system');
+  return latest?.message.content.find(
+    (block): block is ToolCall => block.type === 'toolCall' && !resultOf(latest, block),
+  );
+}
+
+export const approvalFor = (pending: Approval[], sessionKey: string, call: ToolCall | undefined) =>
+  call && pending.find(({ request }) => request.sessionKey === sessionKey && request.toolCallId === call.id);
