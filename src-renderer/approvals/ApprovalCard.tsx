@@ -41,13 +41,17 @@ function Question({ approval: { id, request }, total = 1, origin }: Props) {
           {cwd && (
             <>
               <dt>Folder</dt>
-              <dd className="exact">{reveal(cwd)}</dd>
+              <dd>
+                <ExactText text={cwd} look="path" />
+              </dd>
             </>
           )}
           {always && (
             <>
               <dt>Always covers</dt>
-              <dd>{reveal(always)}</dd>
+              <dd>
+                <ExactText text={always} look="prose" />
+              </dd>
             </>
           )}
         </dl>

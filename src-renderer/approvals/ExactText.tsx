@@ -22,7 +22,7 @@ export function reveal(text: string): ReactNode[] {
 }
 
 /** Text that the owner is asked to approve: all of it, in the order that it is stored. */
-export function ExactText({ text }: { text: string }) {
+export function ExactText({ text, look = 'box' }: { text: string; look?: 'box' | 'path' | 'prose' }) {
   const box = useRef<HTMLPreElement>(null);
   const [overflows, setOverflows] = useState(false);
 
@@ -39,7 +39,7 @@ export function ExactText({ text }: { text: string }) {
   const lines = text.split('\n').length;
   return (
     <div>
-      <Scrollable ref={box} className="exact exact-box">
+      <Scrollable ref={box} className={`exact exact-${look}`} tabIndex={overflows ? 0 : undefined}>
         {reveal(text)}
       </Scrollable>
       {overflows && (

@@ -30,13 +30,17 @@ interface Props {
 
 export function MessageList({ entries, call, approval }: Props) {
   const draft = useChat((chat) => chat.draft);
+  const after = useChat((chat) => chat.messages.at(-1)?.id);
   const running = useChat((chat) => chat.session?.running);
   const sent = useUnsent((state) => state.sent);
   const { scrollerRef, onGrowth, away, jumpToEnd } = useFollow();
 
   const [anchor] = useState(entries[0]?.message);
   const firstIndex = useMemo(() => ORIGIN - entries.findIndex(({ message }) => message === anchor), [entries, anchor]);
-  const data = useMemo(() => (draft ? [...entries, { message: draft, results: [] }] : entries), [entries, draft]);
+  const data = useMemo(
+    () => (draft ? [...entries, { message: draft, results: [], after }] : entries),
+    [entries, draft, after],
+  );
   const lastOfTurn = running
     ? undefined
     : entries.findLast(({ message }) => !('level' in message) || message.level === 'error');

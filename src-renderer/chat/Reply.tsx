@@ -26,7 +26,7 @@ export const Reply = memo(function Reply({ entry, canRetry, call, approval }: Pr
   const stored = 'stopReason' in message ? message : undefined;
 
   function draw(block: Block, index: number) {
-    const foldKey = `${message.timestamp}:${index}`;
+    const foldKey = `${entry.after}:${index}`;
     if (block.type === 'text')
       return block.text.trim() && <Markdown key={index} text={block.text} streaming={!stored} />;
     if (block.type === 'thinking') {

@@ -8,18 +8,20 @@ export type ToolResult = MessageFrom<'toolResult'>;
 export interface Entry {
   message: Exclude<ChatMessage, ToolResult> | Draft;
   results: ToolResult[];
+  /** The id of the message before it. A draft has no id, and this is the same once it is stored. */
+  after: string | undefined;
 }
 
 export function toEntries(messages: ChatMessage[]): Entry[] {
   const entries: Entry[] = [];
   let caller: Entry | undefined;
-  for (const message of messages) {
+  for (const [index, message] of messages.entries()) {
     if (message.role === 'toolResult') {
       // By position first, since some models use the same call id in every reply.
       caller?.results.push(message);
       continue;
     }
-    const entry = { message, results: [] };
+    const entry = { message, results: [], after: messages[index - 1]?.id };
     entries.push(entry);
     if (message.role === 'assistant') caller = entry;
   }

@@ -1,22 +1,12 @@
 import { Check, Lightbulb } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
-import type { ThinkingLevel } from '../../src-main/protocol/shapes.ts';
 import { configure, useChat } from '../chat/chat.ts';
 import { useStatus } from '../gateway/status.ts';
+import { optionLabel } from '../lib/format.ts';
 import { ModelPicker } from '../models/ModelPicker.tsx';
 import { useModel } from '../models/models.ts';
 import { Button } from '../ui/Button.tsx';
 import { Menu } from '../ui/Menu.tsx';
-
-const LEVELS: Record<ThinkingLevel, string> = {
-  off: 'Off',
-  minimal: 'Minimal',
-  low: 'Low',
-  medium: 'Medium',
-  high: 'High',
-  xhigh: 'Extra high',
-  max: 'Maximum',
-};
 
 /** This chat's model and thinking level. Choosing the default one makes the chat follow the default again. */
 export function ChatChoices() {
@@ -37,8 +27,8 @@ export function ChatChoices() {
         <Menu
           side="top"
           trigger={
-            <Button tone="quiet" aria-label={`Thinking: ${LEVELS[level]}`} title="Thinking level">
-              <Lightbulb /> {LEVELS[level]}
+            <Button tone="quiet" aria-label={`Thinking: ${optionLabel(level)}`} title="Thinking level">
+              <Lightbulb /> {optionLabel(level)}
             </Button>
           }
         >
@@ -51,7 +41,7 @@ export function ChatChoices() {
                 value={option}
                 onSelect={() => configure({ thinkingLevel: option === defaults?.thinkingLevel ? null : option })}
               >
-                {LEVELS[option]}
+                {optionLabel(option)}
                 {option === level && <Check className="chosen" />}
               </DropdownMenu.RadioItem>
             ))}

@@ -4,6 +4,7 @@ import type { ProviderOffer } from '../../src-main/protocol/shapes.ts';
 import { Button } from '../ui/Button.tsx';
 import { IconButton } from '../ui/IconButton.tsx';
 import { Row } from '../ui/Row.tsx';
+import { Select } from '../ui/Select.tsx';
 import { ConnectProgress } from './ConnectOutcome.tsx';
 import { connectProvider, resetConnecting, useConnecting } from './connecting.ts';
 import { ProviderForm } from './ProviderForm.tsx';
@@ -73,16 +74,11 @@ function Found({ provider, busy, onConnected }: { provider: ProviderOffer; busy:
   return (
     <Row title={name} note={found}>
       {models.length > 1 && (
-        <select
-          className="input"
-          aria-label={`${name} model`}
-          value={model}
-          onChange={({ target }) => setModel(target.value)}
-        >
+        <Select label={`${name} model`} value={model} onChoose={setModel}>
           {models.map((listed) => (
             <option key={listed}>{listed}</option>
           ))}
-        </select>
+        </Select>
       )}
       <Button tone="primary" aria-label={`Use ${name}`} disabled={busy} onClick={use}>
         Use

@@ -4,12 +4,13 @@ import { useState } from 'react';
 import { messageOf } from '../../src-main/protocol/frames.ts';
 import type { Setting, SettingValue } from '../../src-main/protocol/shapes.ts';
 import { gateway } from '../gateway/connection.ts';
-import { capitalise } from '../lib/format.ts';
+import { optionLabel } from '../lib/format.ts';
 import { useEnterKey } from '../lib/useEnterKey.ts';
 import { ModelName, ModelPicker } from '../models/ModelPicker.tsx';
 import { IconButton } from '../ui/IconButton.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Row } from '../ui/Row.tsx';
+import { Select } from '../ui/Select.tsx';
 
 interface ControlProps {
   setting: Setting;
@@ -49,7 +50,7 @@ function Toggle({ setting, save }: ControlProps) {
   );
 }
 
-/** Saves on Enter or on leaving the field. An empty field restores the default. */
+/** Saves on Enter or on leaving the field. Emptied, it restores the default, unless the setting can be empty. */
 function Typed({ setting, save }: ControlProps) {
   const [typed, setTyped] = useState<string>();
   const enter = useEnterKey(commit);
@@ -60,7 +61,8 @@ function Typed({ setting, save }: ControlProps) {
     const text = typed.trim();
     // What is not a number goes as text, for the gateway to refuse with its reason.
     const value = numeric && Number.isFinite(Number(text)) ? Number(text) : text;
-    if (await save(text === '' ? null : value)) setTyped((now) => (now === typed ? undefined : now));
+    const saved = text === '' ? (!numeric && (await save(''))) || (await save(null)) : await save(value);
+    if (saved) setTyped((now) => (now === typed ? undefined : now));
   }
 
   return (
@@ -68,7 +70,6 @@ function Typed({ setting, save }: ControlProps) {
       className={numeric ? 'input number' : 'input'}
       aria-label={setting.title}
       inputMode={numeric ? 'decimal' : 'text'}
-      placeholder="Default"
       spellCheck={false}
       value={typed ?? String(setting.value ?? '')}
       onChange={({ target }) => setTyped(target.value)}
@@ -80,19 +81,14 @@ function Typed({ setting, save }: ControlProps) {
 
 function Choice({ setting: { title, value, options = [] }, save }: ControlProps) {
   return (
-    <select
-      className="input"
-      aria-label={title}
-      value={String(value ?? '')}
-      onChange={({ target }) => save(target.value)}
-    >
+    <Select label={title} value={String(value ?? '')} onChoose={save}>
       {value === undefined && <option value="">Default</option>}
       {options.map((option) => (
         <option key={option} value={option}>
-          {capitalise(option)}
+          {optionLabel(option)}
         </option>
       ))}
-    </select>
+    </Select>
   );
 }
 

@@ -78,7 +78,7 @@ function Snippet({ text, search }: { text: string; search: string }) {
   if (at < 0) return <small className="clamp">{text}</small>;
   return (
     <small className="clamp">
-      {at > LEAD_IN ? `…${text.slice(at - LEAD_IN, at)}` : text.slice(0, at)}
+      {at > LEAD_IN ? `…${text.slice(at - LEAD_IN, at).replace(/^\S*\s/, '')}` : text.slice(0, at)}
       <mark>{text.slice(at, at + search.length)}</mark>
       {text.slice(at + search.length)}
     </small>
