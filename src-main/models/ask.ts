@@ -47,6 +47,7 @@ export type Asker = ReturnType<typeof createAsker>;
 export function createAsker(providers: Providers, config: LiveConfig, log: Log) {
   const restingUntil = new Map<string, number>();
   const isResting = (id: string) => [id, split(id)[0]].some((key) => (restingUntil.get(key) ?? 0) > Date.now());
+  const restingLast = (a: string, b: string) => Number(isResting(a)) - Number(isResting(b));
   let unreachable = false;
 
   /** A resting model goes last, so it is still tried when nothing else answers. */
@@ -54,7 +55,7 @@ export function createAsker(providers: Providers, config: LiveConfig, log: Log) 
     const { primary, fallbacks } = config.current.agents.defaults.model;
     const first = chosen ?? primary;
     if (!first) throw new Refusal('No model is set up yet. Choose one in Settings.', 'UNAVAILABLE');
-    return [...new Set([first, ...fallbacks])].sort((a, b) => Number(isResting(a)) - Number(isResting(b)));
+    return [...new Set([first, ...fallbacks])].sort(restingLast);
   }
 
   async function askOne(id: string, question: Question, patienceMs: number): Promise<Answer> {
@@ -96,10 +97,13 @@ export function createAsker(providers: Providers, config: LiveConfig, log: Log) 
     async ask(question: Question): Promise<Answer> {
       const ids = order(question.model);
       const failures: unknown[] = [];
-      for (const [index, id] of ids.entries()) {
-        const next = ids[index + 1];
+      for (let id = ids.shift(); id; id = ids.shift()) {
         try {
-          const answer = await askOne(id, question, next ? PATIENCE_MS.withFallback : PATIENCE_MS.alone);
+          const answer = await askOne(
+            id,
+            question,
+            ids.some((other) => !isResting(other)) ? PATIENCE_MS.withFallback : PATIENCE_MS.alone,
+          );
           for (const key of [id, answer.model.provider]) restingUntil.delete(key);
           unreachable = false;
           return { ...answer, passedOver: failures.length > 0 ? messageOf(failures[0]) : undefined };
@@ -110,6 +114,7 @@ export function createAsker(providers: Providers, config: LiveConfig, log: Log) 
             const restMs = failure.waitMs ?? REST_MS[failure.kind] ?? 0;
             restingUntil.set(PROVIDER_WIDE.includes(failure.kind) ? split(id)[0] : id, Date.now() + restMs);
           }
+          const [next] = ids.sort(restingLast);
           if (next) question.onSetback(`${failure.message} Trying ${next}…`);
         }
       }

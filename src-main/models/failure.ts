@@ -114,7 +114,7 @@ export function inWords(ms: number): string {
 }
 
 /** The sentence inside an error body, which some SDKs wrap in JSON twice. */
-function gist(raw: string): string {
+export function gist(raw: string): string {
   const quoted = /"(?:message|error)"\s*:\s*("(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-f]{4})*")/iu.exec(raw)?.[1];
   if (quoted) return gist(JSON.parse(quoted) as string);
   return raw

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
+import { gist } from './failure.ts';
 
 const PROBE_TIMEOUT_MS = 2000;
 const LIST_TIMEOUT_MS = 10_000;
@@ -37,7 +38,7 @@ async function get<T>(server: Server, url: string, shape: z.ZodType<T>, body?: u
     ...(body ? { method: 'POST', body: JSON.stringify(body) } : {}),
   });
   const text = await response.text();
-  if (!response.ok) throw new Error(`${response.status} ${text.slice(0, 300)}`);
+  if (!response.ok) throw new Error(`${response.status} ${gist(text)}`);
   try {
     return shape.parse(JSON.parse(text));
   } catch {

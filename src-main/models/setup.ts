@@ -13,7 +13,7 @@ import { requestReply, timeoutFor } from './request.ts';
 import { type Model, modelId } from './types.ts';
 
 const SIGN_IN_TIMEOUT_MS = 10 * 60_000;
-/** The instructions take about 2,000 tokens, and the reply needs room too. */
+/** The instructions take about 1,500 tokens, and the reply needs room too. */
 const SMALLEST_USEFUL_WINDOW = 6000;
 
 export interface SetupOptions extends ProvidersOptions {
@@ -70,6 +70,8 @@ export function createModelSetup({ providers, config, secrets, redactor, env }: 
     const named = wanted || provider.settings.models[0]?.id || KNOWN.get(provider.id)?.defaultModel;
     if (named) return provider.model(named);
     const [first] = await provider.served().catch((error: Error) => {
+      if (/^40[13] /.test(error.message))
+        throw new Refusal(`${provider.name} did not accept your key. (${error.message})`);
       throw new Refusal(
         `${provider.name} did not list its models (${withCauseDetail(error)}). Check that it is running, and its address and key.`,
       );
@@ -109,7 +111,7 @@ export function createModelSetup({ providers, config, secrets, redactor, env }: 
       changes.push([['agents', 'defaults', 'model', 'primary'], modelId(model)]);
     await config.update(changes);
     const window = model.contextWindow.toLocaleString('en');
-    const warning = `${model.name} holds only ${window} tokens, and Limpet's instructions take about 2,000. Give it a context window of 16,000 or more.`;
+    const warning = `${model.name} holds only ${window} tokens, and Limpet's instructions take about 1,500. Give it a context window of 16,000 or more.`;
     return {
       model: modelId(model),
       keyStorage: await keyStorage(id),

@@ -19,11 +19,14 @@ export function decodeText(bytes: Uint8Array, name: string): string {
 
 export const withUnixNewlines = (text: string) => text.replace(/\r\n?/g, '\n');
 
+/** Only a text that is CRLF throughout is converted and converted back, so that no other line ever changes. */
+export const isCrlf = (text: string) => text.includes('\r\n') && !/(?<!\r)\n/.test(text);
+
 /** Gives edited text the byte-order mark and line ends of the file that it came from. */
 export function inStyleOf(original: Buffer, text: string): string {
   const before = original.toString();
   const mark = before.startsWith('\uFEFF') ? '\uFEFF' : '';
-  return mark + (/^[^\n]*\r\n/.test(before) ? text.replace(/\r?\n/g, '\r\n') : text);
+  return mark + (isCrlf(before) ? text.replace(/\r?\n/g, '\r\n') : text);
 }
 
 /** Changes whenever the file does; undefined if there is no such file. */

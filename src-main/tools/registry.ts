@@ -86,7 +86,8 @@ export function createRegistry(tools: Tool[], policy: Policy, redactor: Redactor
     async invoke(name: string, args: Args, context: ToolContext): Promise<ToolResult> {
       const tool = find(name);
       if (!tool) return { ...says(`There is no tool called ${name}.`), isError: true, failure: 'unknown' };
-      const result = await attempt(tool, args, context);
+      const onProgress = (text: string) => context.onProgress?.(redactor.redact(text));
+      const result = await attempt(tool, args, { ...context, onProgress });
       const content = result.content.map((block) =>
         block.type === 'text' ? { ...block, text: redactor.redact(block.text) } : block,
       );

@@ -1,7 +1,15 @@
 import { stat } from 'node:fs/promises';
 import { z } from 'zod';
 import { MASK } from '../secrets/redactor.ts';
-import { createQueue, decodeText, ifMissing, inStyleOf, withUnixNewlines, writeAtomically } from '../store/files.ts';
+import {
+  createQueue,
+  decodeText,
+  ifMissing,
+  inStyleOf,
+  isCrlf,
+  withUnixNewlines,
+  writeAtomically,
+} from '../store/files.ts';
 import { type Locate, readWhole } from './read.ts';
 import { defineTool, says, type Tool } from './tool.ts';
 
@@ -44,13 +52,10 @@ export function writingTools(locate: Locate): Tool[] {
       async function run() {
         const bytes = await readWhole(path);
         const before = decodeText(bytes, given);
-        // Only a file that is CRLF throughout is converted and converted back, so that other lines never change.
-        const uniform = !/(?<!\r)\n/.test(before);
-        const after = applyEdits(
-          uniform ? before.replaceAll('\r\n', '\n') : before,
-          uniform ? edits.map(withUnixEdit) : edits,
-        );
-        await writeAtomically(path, inStyleOf(uniform ? bytes : bytes.subarray(0, 3), after));
+        const after = isCrlf(before)
+          ? applyEdits(before.replaceAll('\r\n', '\n'), edits.map(withUnixEdit))
+          : applyEdits(before, edits);
+        await writeAtomically(path, inStyleOf(bytes, after));
         return says(`Made ${edits.length} edit${edits.length > 1 ? 's' : ''} in ${given}.`);
       }
       const preview = edits.map((each) => `Replace:\n${each.oldText}\nWith:\n${each.newText}`).join('\n\n');
