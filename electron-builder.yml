@@ -21,10 +21,9 @@ files:
   - node_modules/sqlite-vec-*/**
   - node_modules/keytar/{package.json,LICENSE.md,lib/**,build/Release/keytar.node}
 
-# The system's loader cannot look inside the archive, and a command cannot run a skill's script there.
+# The system's loader cannot look inside the archive.
 asarUnpack:
   - "**/*.{node,so,dylib,dll}"
-  - skills/**
 
 electronLanguages:
   - en-US

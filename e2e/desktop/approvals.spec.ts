@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
-import { answer, askOverHttp, button, isServing, messageField, messages, say, test } from './fixture.ts';
+import { askOverHttp, button, clickToClose, isServing, messageField, messages, say, test } from './fixture.ts';
 import { clickAt, needsTestDesktop, photograph, pressKeys } from './screen.ts';
 
 const touch = (name: string) => ({ calls: [['exec', { command: `touch ${name}` }]] });
@@ -24,7 +24,7 @@ test('the popup leaves the focus where it was, and a stray key cannot answer it'
   await expect.poll(() => limpet.window('approval')).toMatchObject({ focused: true });
   await pressKeys('Return', 'space', 'KP_Enter');
 
-  await answer(popup, 'Deny');
+  await clickToClose(popup, 'Deny');
   await expect(messages(page)).toContainText('Left alone.');
   await expect(messages(page)).toContainText('Denied');
   expect(existsSync(join(home.workspace, 'stray'))).toBe(false);
@@ -36,7 +36,7 @@ test('"Allow once" asks again, and "Always" does not', async ({ launch, home, mo
   for (const [round, choice] of ['Allow once', 'Always', undefined].entries()) {
     model.next(touch('mark'), `Round ${round} done.`);
     await say(page, 'Go');
-    if (choice) await answer(await limpet.page('approval'), choice);
+    if (choice) await clickToClose(await limpet.page('approval'), choice);
     await expect(messages(page)).toContainText(`Round ${round} done.`);
     expect(await limpet.window('approval')).toBeUndefined();
     rmSync(join(home.workspace, 'mark'));
@@ -59,11 +59,11 @@ test('with no window open, the popup asks each question in turn and fits it', as
   const short = await limpet.window('approval');
   await photograph('popup');
 
-  await answer(popup, 'Deny');
+  await clickToClose(popup, 'Deny');
   await first;
   await expect.poll(async () => (await limpet.window('approval')).height).toBeGreaterThan(short.height);
   await expect.poll(fits).toBe(true);
-  await answer(popup, 'Allow once');
+  await clickToClose(popup, 'Allow once');
   await second;
   expect(await limpet.window('approval')).toBeUndefined();
   expect(['first', 'second'].filter((name) => existsSync(join(home.workspace, name)))).toEqual(['second']);

@@ -163,10 +163,10 @@ export async function say(page: Page, text: string) {
   await messageField(page).press('Enter');
 }
 
-/** The popup is gone before Playwright has seen the end of the click. */
-export async function answer(popup: Page, choice: string) {
-  await expect(button(popup, choice)).toBeEnabled();
-  await button(popup, choice)
+/** For a button whose window may be gone before Playwright has seen the end of the click. */
+export async function clickToClose(page: Page, name: string) {
+  await expect(button(page, name)).toBeEnabled();
+  await button(page, name)
     .click()
     .catch((error) => expect(error.message).toContain('closed'));
 }
@@ -183,6 +183,17 @@ export async function openFile(page: Page, name: string) {
   await page.getByRole('navigation', { name: 'Files' }).getByRole('button', { name }).click();
   return page.getByRole('textbox', { name });
 }
+
+/** One request over the page's own bridge. Resolves to the response frame. */
+export const request = (page: Page, method: string, params = {}) =>
+  page.evaluate(
+    (frame) =>
+      new Promise((resolve) => {
+        window.limpet.onFrame((answer) => answer.id === frame.id && resolve(answer));
+        window.limpet.send(frame);
+      }),
+    { type: 'req', id: crypto.randomUUID(), method, params },
+  );
 
 /** A turn through the HTTP API, which needs no window. */
 export const askOverHttp = (home: Home, content: string) =>

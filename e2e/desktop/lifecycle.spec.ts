@@ -4,8 +4,8 @@ import { expect } from '@playwright/test';
 import { startHeadless } from '../support/headless.ts';
 import { listen } from '../support/home.ts';
 import {
-  answer,
   button,
+  clickToClose,
   filesHolding,
   isServing,
   messageField,
@@ -39,7 +39,7 @@ test('a second launch shows the closed window where it was, and Quit is in the w
   await expect.poll(() => limpet.window()).toMatchObject({ ...bounds, visible: true });
   expect(statSync(join(home.home, 'desktop')).mode & 0o777).toBe(0o700);
 
-  await answer(page, 'Quit Limpet');
+  await clickToClose(page, 'Quit Limpet');
   expect(await limpet.exited).toBe(0);
   expect(await isServing(home)).toBe(false);
 });
@@ -171,7 +171,7 @@ test("started with a bare PATH, commands and skills find the login shell's progr
   const page = await limpet.page();
   model.next({ calls: [['exec', { command: 'tide-table' }]] }, () => model.lastText());
   await say(page, 'When is high tide?');
-  await answer(await limpet.page('approval'), 'Allow once');
+  await clickToClose(await limpet.page('approval'), 'Allow once');
   await expect(messages(page)).toContainText('High water at six');
   expect(JSON.stringify(model.requests[0])).toContain('Reads the almanac');
 });

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { startModelServer } from '../support/model-server.ts';
 import {
-  answer,
   button,
+  clickToClose,
   connectModel,
   filesHolding,
   isServing,
@@ -38,7 +38,7 @@ test('a new user connects a model, chats, approves a command, edits the soul, an
     await expect.poll(trayColour).toBe('grey');
     await photograph('first-run');
     await connectModel(page, model.url, 'sk-wrong');
-    await expect(page.getByText('did not accept your key')).toBeVisible();
+    await expect(page.getByText('Incorrect API key')).toBeVisible();
     await page.getByLabel('API key').fill(KEY);
     await button(page, 'Connect').click();
     await expect(messageField(page)).toBeVisible();
@@ -61,7 +61,7 @@ test('a new user connects a model, chats, approves a command, edits the soul, an
     await photograph('approval');
     expect(existsSync(join(home.workspace, 'trips'))).toBe(false);
 
-    await answer(popup, 'Allow once');
+    await clickToClose(popup, 'Allow once');
     await expect(messages(page).locator('strong')).toHaveText('ready');
     expect(existsSync(join(home.workspace, 'trips'))).toBe(true);
     expect(await limpet.window('approval')).toBeUndefined();

@@ -17,7 +17,8 @@ test.beforeEach(needsTestDesktop);
 
 /** The menu has no window that a test can wait for, but it covers what was on the screen below the tray. */
 async function chooseFromTrayMenu(position: number) {
-  const below = () => output('import', '-silent', '-window', 'root', '-crop', '20x60+1400+40', 'txt:-');
+  const below = () =>
+    output('import', '-silent', '-window', 'root', '-crop', '20x40+1400+120', '-format', '%#', 'info:');
   const before = await below();
   await clickTray('right');
   await expect.poll(below).not.toBe(before);
@@ -69,7 +70,7 @@ test('the tray chat opens by click and hotkey, hides on blur, and hands over', a
   model.next('High tide is at **six**.');
   await expect(messageField(quick)).toBeFocused();
   await output('xdotool', 'type', 'When is high tide?\n');
-  await expect(messages(quick)).toContainText('High tide is at six.');
+  await expect(messages(quick).getByText('High tide is at six.')).toBeVisible();
   await photograph('tray-chat');
 
   for (const key of [HOTKEY, 'Escape']) {
