@@ -1,9 +1,10 @@
 import './chat.css';
-import { useMemo } from 'react';
+import { useEffect, useMemo } from 'react';
 import { ApprovalDock } from '../approvals/ApprovalDock.tsx';
 import { useApprovals } from '../approvals/approvals.ts';
 import { Composer } from '../composer/Composer.tsx';
 import { DropZone } from '../composer/DropZone.tsx';
+import { focusComposer } from '../composer/unsent.ts';
 import { Empty } from '../ui/Empty.tsx';
 import { Pending } from '../ui/Loaded.tsx';
 import { Logo } from '../ui/Logo.tsx';
@@ -13,7 +14,7 @@ import { MessageList } from './MessageList.tsx';
 
 export function Chat() {
   const key = useChat((chat) => chat.key);
-  const generation = useChat((chat) => chat.generation);
+  const anchorId = useChat((chat) => chat.anchorId);
   const loaded = useChat((chat) => chat.loaded);
   const error = useChat((chat) => chat.error);
   const messages = useChat((chat) => chat.messages);
@@ -24,6 +25,11 @@ export function Chat() {
   const call = running ? currentCall(entries) : undefined;
   const approval = useApprovals(({ pending }) => approvalFor(pending, key, call));
 
+  // The button that answered is gone, and took the focus with it.
+  useEffect(() => {
+    if (!approval && document.activeElement === document.body) focusComposer();
+  }, [approval]);
+
   return (
     <DropZone chatKey={key}>
       {!loaded && <Pending error={error} reload={fetchHistory} />}
@@ -33,7 +39,7 @@ export function Chat() {
         </Empty>
       )}
       {loaded && entries.length > 0 && (
-        <MessageList key={`${key}:${generation}`} entries={entries} call={call} approval={approval} />
+        <MessageList key={`${key}:${anchorId}`} anchorId={anchorId} entries={entries} call={call} approval={approval} />
       )}
       <div className="visually-hidden" aria-live="polite">
         {announcement && `Limpet: ${announcement}`}

@@ -1,5 +1,5 @@
 import { ArrowDown } from 'lucide-react';
-import { useEffect, useMemo, useState } from 'react';
+import { useEffect, useMemo } from 'react';
 import { Virtuoso } from 'react-virtuoso';
 import type { Approval } from '../../src-main/protocol/shapes.ts';
 import { useUnsent } from '../composer/unsent.ts';
@@ -13,7 +13,7 @@ import { TurnStatus } from './TurnStatus.tsx';
 import { UserMessage } from './UserMessage.tsx';
 import { useFollow } from './useFollow.ts';
 
-/** The index of the first entry loaded. Older pages count down from it, and Virtuoso needs them positive. */
+/** The index of the anchor. Older pages count down from it, and Virtuoso needs them positive. */
 const ORIGIN = 10_000_000;
 /** Older messages are fetched while this many are still above, so that they arrive before they are needed. */
 const LOOK_AHEAD = 30;
@@ -23,20 +23,23 @@ const components = { Header: Beginning, Footer: TurnStatus };
 
 interface Props {
   entries: Entry[];
+  anchorId: string | undefined;
   /** The tool call at work, and the question that it waits on. */
   call: ToolCall | undefined;
   approval: Approval | undefined;
 }
 
-export function MessageList({ entries, call, approval }: Props) {
+export function MessageList({ entries, anchorId, call, approval }: Props) {
   const draft = useChat((chat) => chat.draft);
   const after = useChat((chat) => chat.messages.at(-1)?.id);
   const running = useChat((chat) => chat.session?.running);
   const sent = useUnsent((state) => state.sent);
   const { scrollerRef, onGrowth, away, jumpToEnd } = useFollow();
 
-  const [anchor] = useState(entries[0]?.message);
-  const firstIndex = useMemo(() => ORIGIN - entries.findIndex(({ message }) => message === anchor), [entries, anchor]);
+  const firstIndex = useMemo(
+    () => ORIGIN - entries.findIndex(({ message }) => 'id' in message && message.id === anchorId),
+    [entries, anchorId],
+  );
   const data = useMemo(
     () => (draft ? [...entries, { message: draft, results: [], after }] : entries),
     [entries, draft, after],

@@ -12,8 +12,8 @@ const PAGE = 200;
 interface ChatState {
   key: string;
   loaded: boolean;
-  /** Counts the times that the history was replaced whole. */
-  generation: number;
+  /** The message that the list counts its positions from. While it stays, so does the reader's place. */
+  anchorId?: string | undefined;
   messages: ChatMessage[];
   hasMore: boolean;
   session?: Session | undefined;
@@ -25,7 +25,7 @@ interface ChatState {
   error?: string | undefined;
 }
 
-const blank = (key: string): ChatState => ({ key, loaded: false, generation: 0, messages: [], hasMore: false });
+const blank = (key: string): ChatState => ({ key, loaded: false, messages: [], hasMore: false });
 
 export const useChat = create(() => blank(''));
 const { getState: get, setState: set } = useChat;
@@ -44,6 +44,11 @@ const merged = (messages: ChatMessage[], newer: ChatMessage[]) => [
   ...newer.filter(({ id }) => !messages.some((known) => known.id === id)),
 ];
 
+function anchored(messages: ChatMessage[]) {
+  const anchor = messages.find(({ id }) => id === get().anchorId) ?? messages.find(({ role }) => role !== 'toolResult');
+  return { messages, anchorId: anchor?.id };
+}
+
 export function openChat(key: string): void {
   if (key === get().key) return;
   nextDraft = undefined;
@@ -60,12 +65,13 @@ export async function fetchHistory(): Promise<void> {
   try {
     const history = await gateway.request('chat.history', { sessionKey: key, limit: PAGE });
     if (!current()) return;
+    const overlap = get().messages.findIndex(({ id }) => id === history.messages[0]?.id);
+    const older = get().messages.slice(0, Math.max(0, overlap));
     set({
       loaded: true,
       error: undefined,
-      generation: get().generation + 1,
-      messages: merged(history.messages, meanwhile.messages),
-      hasMore: history.hasMore,
+      ...anchored(merged([...older, ...history.messages], meanwhile.messages)),
+      hasMore: older.length > 0 ? get().hasMore : history.hasMore,
       session: meanwhile.session ?? history.session,
       draft: meanwhile.messages.some(({ role }) => role === 'assistant') ? undefined : history.draft,
     });
@@ -130,9 +136,9 @@ gateway.on('session.rewound', ({ sessionKey }) => {
 gateway.on('session.message', ({ sessionKey, message }) => {
   if (sessionKey !== get().key) return;
   fetching?.messages.push(message);
-  const messages = merged(get().messages, [message]);
-  if (message.role === 'assistant') dropDraft({ messages });
-  else set(message.role === 'toolResult' ? { messages, liveOutput: undefined } : { messages });
+  const longer = anchored(merged(get().messages, [message]));
+  if (message.role === 'assistant') dropDraft(longer);
+  else set(message.role === 'toolResult' ? { ...longer, liveOutput: undefined } : longer);
 });
 
 gateway.on('chat', (event) => {

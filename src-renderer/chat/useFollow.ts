@@ -2,24 +2,31 @@ import { useCallback, useEffect, useRef, useState } from 'react';
 
 const AT_END_PX = 24;
 const AWAY_PX = 80;
+/** How long scrolling may go on after the input that began it. */
+const INPUT_MS = 800;
+const SETTLE_MS = 400;
 
 /** Keeps a growing list scrolled to its end, until the reader scrolls up or unfolds something. */
 export function useFollow() {
   const [scroller, setScroller] = useState<HTMLElement>();
   const [away, setAway] = useState(false);
   const following = useRef(true);
-  const last = useRef({ top: 0, height: 0 });
+  const steeredUntil = useRef(0);
+  const last = useRef({ top: 0, height: 0, followedAt: 0 });
 
   const observe = useCallback(() => {
     if (!scroller) return;
     const { scrollTop: top, scrollHeight: height, clientHeight } = scroller;
     const gap = height - top - clientHeight;
     const rise = last.current.top - top;
-    // The list also moves itself, by a little, whenever the heights of its items change.
-    const byReader = height === last.current.height || Math.min(rise, gap) > clientHeight;
+    // The list also moves itself while heights change. Otherwise a move without input is a search or a screen reader.
+    const settled = performance.now() > last.current.followedAt + SETTLE_MS;
+    const unprompted = height === last.current.height && (settled || rise > clientHeight / 2);
+    const byReader = performance.now() < steeredUntil.current || unprompted;
     if (gap < (rise > 0 ? 2 : AT_END_PX)) following.current = true;
     else if (rise > 0 && byReader) following.current = false;
-    last.current = { top, height };
+    if (rise > 0 && byReader) steeredUntil.current = performance.now() + INPUT_MS;
+    last.current = { ...last.current, top, height };
     setAway(!following.current && gap > AWAY_PX);
   }, [scroller]);
 
@@ -27,12 +34,12 @@ export function useFollow() {
     observe();
     if (!scroller || !following.current) return;
     scroller.scrollTop = scroller.scrollHeight;
-    last.current.top = scroller.scrollTop;
+    last.current = { ...last.current, top: scroller.scrollTop, followedAt: performance.now() };
   }, [scroller, observe]);
 
   const jumpToEnd = useCallback(() => {
     following.current = true;
-    last.current.top = 0;
+    steeredUntil.current = last.current.top = 0;
     follow();
   }, [follow]);
 
@@ -40,17 +47,21 @@ export function useFollow() {
     if (!scroller) return;
     const listening = new AbortController();
     const options = { signal: listening.signal, passive: true };
-    const letGoIf = (condition: unknown) => {
-      if (condition) following.current = false;
+    const steerIf = (condition: boolean) => {
+      if (condition) steeredUntil.current = performance.now() + INPUT_MS;
     };
     scroller.addEventListener('scroll', observe, options);
-    scroller.addEventListener('wheel', (event) => letGoIf(event.deltaY < 0), options);
-    scroller.addEventListener('touchmove', () => letGoIf(true), options);
-    scroller.addEventListener(
-      'click',
-      ({ target }) => letGoIf((target as Element).closest('[aria-expanded]')),
-      options,
-    );
+    scroller.addEventListener('wheel', ({ deltaY }) => steerIf(deltaY < 0), options);
+    scroller.addEventListener('touchmove', () => steerIf(true), options);
+    scroller.addEventListener('keydown', ({ key }) => steerIf(key !== 'Enter'), options);
+    for (const type of ['pointerdown', 'pointermove'] as const) {
+      // Only the scroll bar is the scroller itself.
+      scroller.addEventListener(type, ({ target }) => steerIf(target === scroller), options);
+    }
+    const holdUnfolded = ({ target }: Event) => {
+      if ((target as Element).closest('[aria-expanded="false"]')) following.current = false;
+    };
+    scroller.addEventListener('click', holdUnfolded, options);
     const resizes = new ResizeObserver(follow);
     resizes.observe(scroller);
     return () => {

@@ -20,8 +20,7 @@ export function CodeEditor({ label, text, readOnly, compareWith, onText }: Props
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
 
-  // CodeMirror holds every line break as \n, and a file should keep the kind that it came with.
-  const report = useEffectEvent((next: string) => onText(text.includes('\r\n') ? next.replaceAll('\n', '\r\n') : next));
+  const report = useEffectEvent(onText);
   const initialText = useEffectEvent(() => text);
 
   useEffect(() => {

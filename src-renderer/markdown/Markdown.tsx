@@ -1,5 +1,5 @@
 import './markdown.css';
-import { memo } from 'react';
+import { memo, useState } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { ErrorBoundary } from '../ui/ErrorBoundary.tsx';
@@ -7,6 +7,7 @@ import { ExternalLink } from '../ui/ExternalLink.tsx';
 import { CodeBlock } from './CodeBlock.tsx';
 import { splitBlocks } from './split-blocks.ts';
 
+const DEFINITION = /^ {0,3}\[[^\]\n]+\]:/m;
 const plugins = [remarkGfm];
 
 const components: Components = {
@@ -42,9 +43,12 @@ const Blocks = memo(function Blocks({ text }: { text: string }) {
 
 /** While `streaming`, only the last block is parsed again as the text grows. Raw HTML is shown as text. */
 export const Markdown = memo(function Markdown({ text, streaming }: { text: string; streaming?: boolean }) {
+  // Parsing it all again at the end would drop frames, and only links and footnotes by reference need that.
+  const [streamed] = useState(streaming);
+  const inBlocks = streaming || (streamed && !DEFINITION.test(text));
   return (
     <div className="markdown">
-      {(streaming ? splitBlocks(text) : [text]).map((part, index) => (
+      {(inBlocks ? splitBlocks(text) : [text]).map((part, index) => (
         <Blocks key={index} text={part} />
       ))}
     </div>
