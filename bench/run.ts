@@ -15,7 +15,7 @@ const IDLE_SECONDS = 30;
 const LONG_CHAT_TURNS = 2500;
 
 const model = await startModelServer({ record: false });
-let lastRequest;
+let lastRequest = {};
 model.otherwise = (body) => {
   lastRequest = body;
   return 'OK';

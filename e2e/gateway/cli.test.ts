@@ -49,10 +49,12 @@ test('limpet agent prints one reply, and its exit code is honest', async () => {
   for (const args of [['agent'], ['dance'], ['--nope']]) expect((await limpetCommand(home, ...args)).code).toBe(2);
 
   expect(await stop()).toBe(0);
-  expect(await limpetCommand(home, 'agent', '-m', 'hi')).toMatchObject({
-    code: 1,
-    err: expect.stringContaining('limpet gateway run'),
+  expect(await limpetCommand(home, 'agent', '-m', 'with no gateway running')).toEqual({
+    code: 0,
+    out: 'OK\n',
+    err: '',
   });
+  expect(JSON.stringify(model.requests.at(-1))).toContain('list files');
 });
 
 test("a company's proxy and certificate are honoured, and a local model bypasses the proxy", async () => {

@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline/promises';
 import type { Client } from '../protocol/client.ts';
 import { fullKey } from '../protocol/keys.ts';
 import type { Approval, Decision, ThinkingLevel } from '../protocol/shapes.ts';
-import { connectToGateway } from './remote.ts';
+import { reachGateway } from './remote.ts';
 
 interface Options {
   message: string;
@@ -19,7 +19,7 @@ const printable = (text: string, hidden = /[^\P{Cc}\n\t]/gu) =>
 /** One turn from a shell. Only the reply goes to standard output. */
 export async function sendMessage({ message, session = 'main', thinking, json }: Options): Promise<void> {
   const interactive = Boolean(process.stdin.isTTY && process.stderr.isTTY);
-  const { client, close } = await connectToGateway(
+  const { client, close } = await reachGateway(
     interactive ? ['operator.write', 'operator.approvals'] : ['operator.write'],
   );
   const sessionKey = fullKey(session);
@@ -54,7 +54,7 @@ export async function sendMessage({ message, session = 'main', thinking, json }:
     console.log(json ? JSON.stringify(result) : process.stdout.isTTY ? printable(result.summary) : result.summary);
     if (result.status === 'aborted') process.exitCode = 130;
   } finally {
-    close();
+    await close();
   }
 }
 

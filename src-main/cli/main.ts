@@ -7,7 +7,7 @@ const HELP = `Usage: limpet <command>
 
   gateway run [--link]      Serve in the foreground, with no window.
                             --link prints the sign-in link even when the output is not a terminal.
-  agent --message <text>    Send one message to the running Limpet, and print the reply.
+  agent --message <text>    Send one message, and print the reply.
         [--session <name>]  The chat to use. The default is the main one.
         [--thinking <level>] [--json]
   dashboard                 Print the sign-in link for a browser.
@@ -45,7 +45,7 @@ async function main(): Promise<void> {
   if (values.help || command === '' || command === 'help') return console.log(HELP);
   if (command === 'gateway run' || command === 'gateway')
     return (await import('./run-gateway.ts')).runGateway(values.link ?? false);
-  if (command === 'dashboard') return console.log((await import('./remote.ts')).findGateway().link);
+  if (command === 'dashboard') return console.log((await import('./remote.ts')).dashboardLink());
   if (command !== 'agent') throw new UsageError(`There is no command "${command}".`);
   if (!values.message) throw new UsageError('agent needs --message <text>.');
   return (await import('./agent.ts')).sendMessage({ ...values, message: values.message });

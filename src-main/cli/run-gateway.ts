@@ -1,23 +1,8 @@
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { limpetHome } from '../config/paths.ts';
-import { createGateway } from '../gateway/gateway.ts';
 import type { Status } from '../protocol/shapes.ts';
-import { useSystemNetwork } from './network.ts';
-
-/** The bundler decides how deep this file lies. */
-const appRootAbove = (folder: string): string =>
-  existsSync(join(folder, 'resources', 'templates')) || dirname(folder) === folder
-    ? folder
-    : appRootAbove(dirname(folder));
+import { createHeadlessGateway } from './host.ts';
 
 export async function runGateway(alwaysShowLink: boolean): Promise<void> {
-  useSystemNetwork();
-  const gateway = createGateway({
-    home: limpetHome(process.env),
-    appRoot: appRootAbove(import.meta.dirname),
-    env: process.env,
-  });
+  const gateway = createHeadlessGateway();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
     process.on(signal, () => gateway.close().finally(() => process.exit(0)));
   process.on('unhandledRejection', (error) => gateway.log.error(`Unhandled: ${(error as Error)?.stack}`));

@@ -50,6 +50,7 @@ export function createSessions(options: SessionsOptions) {
   const lanes = createLanes({ ...options, directory, inbox, transcripts, onChange: (key) => chats.announce(key) });
   const chats = createChats({ ...options, directory, inbox, transcripts, lanes, workspace: turnParts.workspace });
   const inFlight = new Map<string, Promise<Outcome>>();
+  if (directory.isEmpty()) db.transaction(transcripts.relist)();
   // Read now, so that nothing that arrives before `resume` is taken for a leftover.
   const leftOver = inbox.unfinished();
 
@@ -111,7 +112,6 @@ export function createSessions(options: SessionsOptions) {
 
     /** Goes on with what the last run left unfinished. */
     resume(): void {
-      if (directory.isEmpty()) db.transaction(transcripts.relist)();
       for (const { sessionKey, input } of leftOver.splice(0)) void dispatch(sessionKey, input);
     },
 

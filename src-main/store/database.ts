@@ -74,7 +74,7 @@ export function takeLock(path: string): () => void {
   } catch (error) {
     db.close();
     if (codeOf(error) !== 'SQLITE_BUSY') throw error;
-    throw new Refusal('Limpet is already running with this folder. Quit the other one first.', 'UNAVAILABLE');
+    throw new Refusal('Limpet is already running with this folder. Quit the other one first.', 'UNAVAILABLE', 'LOCKED');
   }
   return () => void db.close();
 }
