@@ -1,6 +1,6 @@
 import { ArrowDown } from 'lucide-react';
-import { useEffect, useMemo } from 'react';
-import { Virtuoso } from 'react-virtuoso';
+import { useEffect, useMemo, useState } from 'react';
+import { type ListRange, Virtuoso } from 'react-virtuoso';
 import type { Approval } from '../../src-main/protocol/shapes.ts';
 import { useUnsent } from '../composer/unsent.ts';
 import { Button } from '../ui/Button.tsx';
@@ -18,7 +18,7 @@ const ORIGIN = 10_000_000;
 /** Older messages are fetched while this many are still above, so that they arrive before they are needed. */
 const LOOK_AHEAD = 30;
 const OVERSCAN = { top: 800, bottom: 400 };
-const AT_END = { index: 'LAST', align: 'end' } as const;
+const ROW_GUESS_PX = 100;
 const components = { Header: Beginning, Footer: TurnStatus };
 
 interface Props {
@@ -34,7 +34,10 @@ export function MessageList({ entries, anchorId, call, approval }: Props) {
   const after = useChat((chat) => chat.messages.at(-1)?.id);
   const running = useChat((chat) => chat.session?.running);
   const sent = useUnsent((state) => state.sent);
-  const { scrollerRef, onGrowth, away, jumpToEnd } = useFollow();
+  const { scrollerRef, away, jumpToEnd } = useFollow();
+  // Virtuoso's own way to open at the end drags the reader back there for as long as a reply grows. So it opens at the
+  // top, with blank rows, and `useFollow` takes it down.
+  const [landed, setLanded] = useState(false);
 
   const firstIndex = useMemo(
     () => ORIGIN - entries.findIndex(({ message }) => 'id' in message && message.id === anchorId),
@@ -51,6 +54,12 @@ export function MessageList({ entries, anchorId, call, approval }: Props) {
   useEffect(() => {
     if (sent > 0) jumpToEnd();
   }, [sent, jumpToEnd]);
+
+  function onRange({ startIndex, endIndex }: ListRange) {
+    const atEnd = endIndex - firstIndex >= entries.length - 1;
+    if (atEnd || startIndex > firstIndex || away) setLanded(true);
+    if ((landed || atEnd) && startIndex - firstIndex < LOOK_AHEAD) void fetchOlder();
+  }
 
   function draw(entry: Entry) {
     const { message } = entry;
@@ -70,14 +79,14 @@ export function MessageList({ entries, anchorId, call, approval }: Props) {
         context={{ callingTool: Boolean(call) }}
         components={components}
         firstItemIndex={firstIndex}
-        initialTopMostItemIndex={AT_END}
-        defaultItemHeight={100}
+        defaultItemHeight={ROW_GUESS_PX}
         increaseViewportBy={OVERSCAN}
         skipAnimationFrameInResizeObserver
         scrollerRef={scrollerRef}
-        totalListHeightChanged={onGrowth}
-        rangeChanged={({ startIndex }) => startIndex - firstIndex < LOOK_AHEAD && fetchOlder()}
-        itemContent={(_, entry) => <div className="entry column">{draw(entry)}</div>}
+        rangeChanged={onRange}
+        itemContent={(_, entry) =>
+          landed ? <div className="entry column">{draw(entry)}</div> : <div style={{ height: ROW_GUESS_PX }} />
+        }
       />
       {away && (
         <Button className="jump" tone={approval ? 'primary' : 'plain'} onClick={jumpToEnd}>

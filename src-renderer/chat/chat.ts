@@ -135,7 +135,7 @@ gateway.on('session.rewound', ({ sessionKey }) => {
 
 gateway.on('session.message', ({ sessionKey, message }) => {
   if (sessionKey !== get().key) return;
-  fetching?.messages.push(message);
+  if (fetching) return void fetching.messages.push(message);
   const longer = anchored(merged(get().messages, [message]));
   if (message.role === 'assistant') dropDraft(longer);
   else set(message.role === 'toolResult' ? { ...longer, liveOutput: undefined } : longer);

@@ -46,7 +46,8 @@ export function useFollow() {
   useEffect(() => {
     if (!scroller) return;
     const listening = new AbortController();
-    const options = { signal: listening.signal, passive: true };
+    // Captured, so as to see each move before the list reacts to it.
+    const options = { signal: listening.signal, passive: true, capture: true };
     const steerIf = (condition: boolean) => {
       if (condition) steeredUntil.current = performance.now() + INPUT_MS;
     };
@@ -63,7 +64,9 @@ export function useFollow() {
     };
     scroller.addEventListener('click', holdUnfolded, options);
     const resizes = new ResizeObserver(follow);
-    resizes.observe(scroller);
+    // The scroller holds a viewport, and that the list's header, items and footer.
+    for (const part of [scroller, ...scroller.querySelectorAll(':scope > * > *')])
+      resizes.observe(part, { box: 'border-box' });
     return () => {
       listening.abort();
       resizes.disconnect();
@@ -74,8 +77,5 @@ export function useFollow() {
     setScroller(element instanceof HTMLElement ? element : undefined);
   }, []);
 
-  // The list reports a new height before it has drawn it.
-  const onGrowth = useCallback(() => void requestAnimationFrame(follow), [follow]);
-
-  return { scrollerRef, onGrowth, away, jumpToEnd };
+  return { scrollerRef, away, jumpToEnd };
 }

@@ -1,0 +1,78 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Page } from '@playwright/test';
+import { button, expect, expectReply, say, sidebar, test } from './fixture.ts';
+
+const run = (command: string) => ({ calls: [['exec', { command }]] });
+const row = (page: Page) => page.getByRole('button', { name: /^Run/ }).last();
+
+test('a command asks on its row, shows its output live, and folds to one line', async ({ app, model, home }) => {
+  const command = 'echo $((6 * 7)); until [ -e go ]; do sleep 0.05; done';
+  model.next(run(command), 'Finished');
+  await say(app, 'Run it');
+  const question = app.getByRole('group', { name: /command/ });
+  await expect(question.locator('pre').first()).toHaveText(command);
+  await expect(question).toContainText(home.workspace);
+  await button(app, 'Allow once').click();
+  await expect(app.getByText('42', { exact: true })).toBeVisible();
+  writeFileSync(join(home.workspace, 'go'), '');
+  await expectReply(app, 'Finished');
+  await expect(row(app)).toHaveAttribute('aria-expanded', 'false');
+  await expect(row(app)).toContainText('Allowed once');
+  await row(app).click();
+  await expect(row(app)).toHaveAttribute('aria-expanded', 'true');
+});
+
+test('a denial is no failure, and a question follows the owner to other pages', async ({ app, model, home }) => {
+  model.next(run('touch made'), { calls: [['read', { path: 'missing.txt' }]] }, 'Very well');
+  await say(app, 'Try');
+  await expect(sidebar(app).getByRole('img', { name: 'Needs you' })).toBeVisible();
+  await button(app, 'New chat').click();
+  await expect(app.getByText('From “Try”')).toBeVisible();
+  await button(app, 'Skills').click();
+  await button(app, 'Deny').click();
+  await app.getByRole('button', { name: /^Try/ }).click();
+  await expectReply(app, 'Very well');
+  await expect(row(app)).toContainText('Denied');
+  await expect(row(app)).not.toContainText('Failed');
+  await expect(app.getByRole('button', { name: /^Read/ })).toContainText('Failed');
+  expect(existsSync(join(home.workspace, 'made'))).toBe(false);
+});
+
+test('Always saves a rule, which Settings can revoke', async ({ app, model }) => {
+  model.next(run('uname'), run('uname'), 'Twice');
+  await say(app, 'Which system?');
+  await expect(app.getByRole('definition').last()).toContainText('uname');
+  await button(app, 'Always').click();
+  await expectReply(app, 'Twice');
+  await button(app, 'Settings').click();
+  await app.getByRole('button', { name: /^Revoke.*uname/ }).click();
+  await expect(app.getByText('No rules yet')).toBeVisible();
+});
+
+test('the popup hides nothing, takes the oldest first, and ignores stray keys', async ({ app, model, home }) => {
+  model.next(run(`echo safe\u202Etxt\u200B${'\n'.repeat(40)}echo last`), run('echo second'));
+  await say(app, 'One');
+  await expect(button(app, 'Deny')).toBeVisible();
+  await button(app, 'New chat').click();
+  await say(app, 'Two');
+  await expect(sidebar(app).getByRole('img', { name: 'Needs you' })).toHaveCount(2);
+
+  // With the clock stopped, a new request stays in its first moment.
+  await app.clock.install({ time: 0 });
+  await app.goto(`${home.url}/?view=approval`);
+  await expect(app.getByText('1 of 2')).toBeVisible();
+  await expect(app.locator('pre').first()).toHaveText('echo safeU+202EtxtU+200B echo last');
+  await expect(app.getByText('Scroll to read all 41 lines').first()).toBeVisible();
+  await expect(button(app, 'Deny')).toBeEnabled();
+  await app.clock.pauseAt(600_000);
+  for (const key of ['Enter', 'Space']) await app.keyboard.press(key);
+  await expect(app.getByText('1 of 2')).toBeVisible();
+
+  for (const key of ['Tab', 'Tab', 'Enter']) await app.keyboard.press(key);
+  await expect(app.locator('pre').first()).toHaveText('echo second');
+  await expect(button(app, 'Allow once')).toBeDisabled();
+  await app.clock.runFor(1000);
+  await expect(button(app, 'Allow once')).toBeEnabled();
+  await expect(app.locator('button:focus')).toHaveCount(0);
+});
