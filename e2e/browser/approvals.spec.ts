@@ -69,7 +69,10 @@ test('the popup hides nothing, takes the oldest first, and ignores stray keys', 
   for (const key of ['Enter', 'Space']) await app.keyboard.press(key);
   await expect(app.getByText('1 of 2')).toBeVisible();
 
-  for (const key of ['Tab', 'Tab', 'Enter']) await app.keyboard.press(key);
+  // Past the two texts that scroll.
+  for (const key of ['Tab', 'Tab', 'Tab']) await app.keyboard.press(key);
+  await expect(button(app, 'Deny')).toBeFocused();
+  await app.keyboard.press('Enter');
   await expect(app.locator('pre').first()).toHaveText('echo second');
   await expect(button(app, 'Allow once')).toBeDisabled();
   await app.clock.runFor(1000);

@@ -13,7 +13,7 @@ type Model = Awaited<ReturnType<typeof startModelServer>>;
 export const KEY = 'sk-made-up-for-tests';
 
 /** One model that sees and has a price, and one that thinks. */
-export const TWO_MODELS = {
+const TWO_MODELS = {
   models: {
     providers: {
       mock: {

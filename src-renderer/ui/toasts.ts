@@ -3,7 +3,7 @@ import { messageOf } from '../../src-main/protocol/frames.ts';
 
 export const useToast = create<{ message: string | undefined }>(() => ({ message: undefined }));
 
-export const showToast = (message: string) => useToast.setState({ message });
+const showToast = (message: string) => useToast.setState({ message });
 export const dismissToast = () => useToast.setState({ message: undefined });
 
 /** For an action that has no place of its own to show a failure. Resolves to whether it worked. */
