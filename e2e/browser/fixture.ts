@@ -27,6 +27,7 @@ const TWO_MODELS = {
 };
 
 interface Fixtures {
+  needsBrowser: undefined;
   /** False leaves Limpet at its first run. */
   hasModel: boolean;
   model: Model;
@@ -37,13 +38,13 @@ interface Fixtures {
   app: Page;
 }
 
-export const test = base.extend<Fixtures, { needsBrowser: undefined }>({
+export const test = base.extend<Fixtures>({
   needsBrowser: [
     async ({ launchOptions }, use) => {
       test.skip(!launchOptions.executablePath, 'No Chromium or Chrome was found on PATH.');
       await use(undefined);
     },
-    { auto: true, scope: 'worker' },
+    { auto: true },
   ],
   hasModel: [true, { option: true }],
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
