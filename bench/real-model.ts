@@ -22,7 +22,8 @@ client.on('session.message', ({ message: { role, content } }) => {
   console.log(`${role}: ${text.trim()}`);
 });
 
-async function say(message, sessionKey = 'main') {
+async function say(message) {
+  const sessionKey = 'main';
   const start = performance.now();
   await client.request('agent', { message, sessionKey, idempotencyKey: randomUUID() }).catch(() => {});
   const { session } = await client.request('chat.history', { sessionKey });
@@ -33,11 +34,11 @@ async function say(message, sessionKey = 'main') {
 
 try {
   console.log(await client.request('models.connect', { provider: 'custom', baseUrl }));
-  await say('What is the capital of France?');
-  writeFileSync(join(home.workspace, 'USER.md'), "The owner's name is Ingrid.");
-  await say("What is the owner's name?");
+
   writeFileSync(join(home.workspace, 'shopping.txt'), 'saffron, oat milk, lemons');
-  await say('Read the file shopping.txt and tell me what is in it.', 'tools');
+  await say('Read the file shopping.txt and tell me what is in it.');
+  writeFileSync(join(home.workspace, 'USER.md'), "The owner's name is Ingrid.");
+  await say("Without a tool: what is the owner's name?");
 } finally {
   await gateway.close();
   await home.remove();

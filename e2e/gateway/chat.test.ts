@@ -5,7 +5,7 @@ import { gate, PNG, startLimpet } from '../support/limpet.ts';
 import { textOf } from '../support/model-server.ts';
 
 const userTexts = (request) =>
-  request.messages.filter(({ role }) => role === 'user').map((message) => textOf(message).replace(/^.*[\])] /, ''));
+  request.messages.filter(({ role }) => role === 'user').map((message) => textOf(message).split('\n').at(-1));
 
 function isAlive(pid) {
   try {
@@ -267,6 +267,7 @@ test('if the database is lost, the chats are listed again from their files', asy
   rmSync(join(limpet.home.home, 'state.sqlite'));
   await limpet.start();
   const [session] = (await limpet.call('sessions.list', { search: 'walrus' })).sessions;
+  expect(session.key).toBe('agent:main:main');
   expect(await limpet.lines(session.key)).toEqual(['user: about walruses', 'assistant: OK']);
 });
 
@@ -275,4 +276,53 @@ test('a model that never stops calling tools is paused', async () => {
   model.otherwise = () => ({ calls: [['read', { path: 'IDENTITY.md' }]] });
   await expect(say('loop')).rejects.toThrow('Paused after 100 steps');
   expect(model.requests).toHaveLength(100);
+});
+
+test('a model that repeats a failing call is paused sooner', async () => {
+  const { say, model } = await startLimpet();
+  model.otherwise = () => ({ calls: [['read', { path: 'nothing' }]] });
+  await expect(say('loop')).rejects.toThrow('keeps making a call that fails');
+  expect(model.requests).toHaveLength(3);
+});
+
+test('the model is told that a request was stopped', async () => {
+  const { send, say, model } = await startLimpet();
+  model.next({ hang: true });
+  await send('wipe the folder');
+  await expect.poll(() => model.requests.length).toBe(1);
+  await say('/stop');
+  await say('what time is it?');
+  expect(model.lastText()).toContain('The owner stopped the request before this one');
+  await say('thanks');
+  expect(model.lastText()).not.toContain('stopped');
+});
+
+test('withdrawing a waiting message, or a stale edit, leaves the running turn alone', async () => {
+  const { send, call, ended, model, answerAll, write, read } = await startLimpet();
+  answerAll('allow-once');
+  model.next({ calls: [['exec', { command: 'touch begun; until [ -e go ]; do sleep 0.05; done; echo whole' }]] });
+  const run = await send('task');
+  await expect.poll(() => read('begun')).toBe('');
+  const [withdrawn] = [await send('never mind'), await send('and this')];
+  await call('chat.abort', { sessionKey: 'main', runId: withdrawn });
+  expect((await ended(withdrawn)).state).toBe('aborted');
+  await expect(send('edit', { replaces: 'gone' })).rejects.toThrow('no longer in this chat');
+  await expect(send('x', { sessionKey: 'other', idempotencyKey: run })).rejects.toThrow('another chat');
+  write('go', '');
+  await ended(run);
+  expect(model.requests[1].messages.slice(3).map((message) => textOf(message).split('\n').at(-1))).toEqual([
+    'whole',
+    'and this',
+  ]);
+});
+
+test('a retry follows an edited SOUL.md, and a message right after /new goes to the model named', async () => {
+  const { say, send, call, ended, write, model } = await startLimpet();
+  await say('hi');
+  write('SOUL.md', 'Speak like a pirate.');
+  await ended((await call('chat.retry', { sessionKey: 'main', idempotencyKey: 'r' })).runId);
+  expect(JSON.stringify(model.requests[1])).toContain('pirate');
+  const [, run] = await Promise.all([send('/new mock/other'), send('hello')]);
+  await ended(run);
+  expect(model.requests[2].model).toBe('other');
 });

@@ -112,3 +112,29 @@ test('a second gateway, and state from a newer version, are refused', async () =
   expect(another).toThrow('a newer Limpet wrote it');
   expect(readFileSync(state).equals(before)).toBe(true);
 });
+
+test('quitting in mid-reply asks again, with no half reply in the request or the chat', async () => {
+  const limpet = await startLimpet();
+  limpet.model.next({ text: 'Half of', hang: true });
+  await limpet.send('hi');
+  await expect.poll(() => limpet.seen('chat')).toHaveLength(1);
+  await limpet.restart();
+  await expect.poll(() => limpet.lines()).toEqual(['user: hi', 'assistant: OK']);
+  expect(limpet.model.requests[1]).toEqual(limpet.model.requests[0]);
+});
+
+test('a stopped turn, and a call whose caller is gone, are not resumed', async () => {
+  const limpet = await startLimpet({ separate: true });
+  limpet.answerAll('allow-once');
+  limpet.model.next({ hang: true }, { calls: [['exec', { command: "trap '' TERM; touch begun; sleep 3" }]] });
+  limpet.post('/v1/chat/completions', { messages: [{ role: 'user', content: 'one-off' }] }).catch(() => {});
+  await expect.poll(() => limpet.model.requests.length).toBe(1);
+  await limpet.send('work');
+  await expect.poll(() => limpet.read('begun')).toBe('');
+  limpet.send('/stop').catch(() => {});
+  await limpet.call('status');
+  await limpet.restart('SIGKILL');
+  await limpet.say('next');
+  expect(limpet.model.requests).toHaveLength(3);
+  expect(limpet.model.lastText()).toContain('stopped the request');
+});

@@ -86,3 +86,30 @@ test('a server that is down is named, and shows as offline; stop ends the waitin
   await expect(say('hi')).rejects.toThrow(`cannot be reached at 127.0.0.1:${port}`);
   await expect.poll(async () => (await call('status')).state).toBe('offline');
 });
+
+test('a failure costs the chat nothing: no thinking, no history, and no key in a notice', async () => {
+  const models = [
+    { id: 'mock-1', contextWindow: 200_000 },
+    { id: 'small', contextWindow: 4000 },
+  ];
+  const { say, model, lines } = await startLimpet({
+    config: {
+      agents: { defaults: { model: { fallbacks: ['mock/small'] } } },
+      models: { providers: { mock: { models } } },
+    },
+  });
+  model.next({ thinking: 'Kept.', calls: [['read', { path: '.' }]] });
+  await say('x'.repeat(12_000));
+  const limited = {
+    status: 429,
+    error: 'thinking block, image: limit for sk-made-up-for-tests',
+    headers: { 'retry-after': '2' },
+  };
+  model.next({ status: 400, error: 'No' }, { status: 400, error: 'No' });
+  await expect(say('fails')).rejects.toThrow('refused');
+  model.next(limited);
+  await say('falls back');
+  const [first, last] = [model.requests[1], model.requests.findLast((request) => request.model === 'mock-1')];
+  expect(last.messages.slice(0, first.messages.length)).toEqual(first.messages);
+  expect((await lines()).join()).toMatch(/limit for \[secret hidden/);
+});

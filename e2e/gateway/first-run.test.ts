@@ -163,3 +163,15 @@ test.for([
   expect(await limpet.say('hi')).toBe('Signed in.');
   await expect(limpet.call('models.signIn', { provider: 'anthropic' })).rejects.toThrow('has no sign-in');
 });
+
+test('a key in the environment neither follows a new address nor replaces a typed key', async () => {
+  const server = await modelServer({ key: KEY });
+  const { call } = await startLimpet({ firstRun: true, env: { OPENROUTER_API_KEY: KEY } });
+  await expect(call('models.connect', { provider: 'openrouter', model: 'a/b', baseUrl: server.url })).rejects.toThrow(
+    'There is no key',
+  );
+  const typed = await modelServer({ key: 'typed' });
+  await call('models.connect', { provider: 'openrouter', model: 'a/b', baseUrl: typed.url, apiKey: 'typed' });
+  await call('models.connect', { provider: 'openrouter', model: 'a/c' });
+  expect([server.requests.length, typed.requests.length]).toEqual([0, 2]);
+});

@@ -51,6 +51,10 @@ test('"Always" is neither offered nor saved for what the model could change', as
   const commands = [
     './tool',
     'sh tool',
+    'flock lock ./tool',
+    'git commit',
+    'git -c a=b status',
+    'sort --compress-program=./tool tool',
     'node -e 1',
     'env ls',
     'ls $(echo .)',
@@ -170,6 +174,8 @@ test('keys reach no command, model request, transcript, event or log', async () 
   const env = { OPENAI_API_KEY: 'sk-canary-from-the-environment', MY_DB_PASSWORD: 'canary-password' };
   const limpet = await startLimpet({ env });
   limpet.answerAll('allow-once');
+  limpet.write('.env', `A=${env.MY_DB_PASSWORD}`);
+  expect(await limpet.use('read', { path: '.env', column: 2 })).toBe('=[secret hidden by Limpet]');
   expect(await limpet.use('exec', { command: 'env' })).toContain('HOME=');
   const shown = await limpet.use('exec', { command: 'cat ../limpet.json; sleep 0.4' });
   expect(shown).toContain('[secret hidden by Limpet]');

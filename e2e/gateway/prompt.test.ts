@@ -39,13 +39,15 @@ test('each request extends the one before, through edits, a new day, tool calls 
   const limpet = await startLimpet({ config: { agents: { defaults: { userTimezone: 'Europe/Berlin' } } } });
   const { model, write } = limpet;
   await limpet.say('one');
-  expect(model.lastText()).toBe('[Mon 2027-03-01 23:50] one');
+  expect(model.lastText()).toBe('<now>Mon 2027-03-01 23:50</now>\none');
 
   vi.setSystemTime('2027-03-01T23:10:00Z');
   write('MEMORY.md', 'The cat is called Miso.');
   write('SOUL.md', 'Speak like a pirate.');
   await limpet.say('two');
-  expect(model.lastText()).toMatch(/<SOUL.md>\nSpeak like a pirate.[\s\S]*Miso[\s\S]*\[Tue 2027-03-02 00:10\] two$/);
+  expect(model.lastText()).toMatch(
+    /<SOUL.md>\nSpeak like a pirate.[\s\S]*Miso[\s\S]*Tue 2027-03-02 00:10<\/now>\ntwo$/,
+  );
 
   await limpet.use('read', { path: 'SOUL.md' });
   await limpet.restart();
@@ -202,4 +204,24 @@ test('a small window still leaves room to answer, and a larger model gets the wh
   await say('/model mock/large');
   await say('next');
   expect(textOf(model.requests.at(-1).messages[1])).toContain('turn 0');
+});
+
+test('a turn of many large writes keeps its task in a small window', async () => {
+  const { say, model } = await startLimpet({ config: withWindow(16_000) });
+  for (let file = 0; file < 10; file++)
+    model.next({ calls: [['write', { path: `part-${file}`, content: 'x'.repeat(8000) }]] });
+  expect(await say('write the book')).toBe('OK');
+  expect(textOf(model.requests.at(-1).messages[1])).toContain('write the book');
+});
+
+test('a linked or explosive skill, and endless comments, do no harm', async () => {
+  const { say, write, path, home, model, call } = await startLimpet();
+  const levels = Array.from({ length: 12 }, (_, level) => `l${level + 1}: &l${level + 1} [${`*l${level},`.repeat(9)}]`);
+  write('skills/bomb/SKILL.md', `---\nl0: &l0 [x]\n${levels.join('\n')}\ndisable-model-invocation: *l12\n---\nBody`);
+  write('skills/link/other', '');
+  symlinkSync(home.configPath, path('skills/link/SKILL.md'));
+  write('MEMORY.md', '<!--\n'.repeat(400_000));
+  expect((await call('skills.status')).skills.find(({ name }) => name === 'link').error).toContain('protected');
+  await say('hi');
+  expect(JSON.stringify(model.requests)).not.toContain(home.token);
 });

@@ -90,3 +90,24 @@ test('the log rotates, and its files are bounded', async () => {
   expect(sizes).toHaveLength(5);
   expect(Math.max(...sizes)).toBeLessThan(5.5 * 1024 * 1024);
 });
+
+test('a syntax error at start keeps the last good settings', async () => {
+  const limpet = await startLimpet();
+  await limpet.stop();
+  writeFileSync(limpet.home.configPath, '{ a: 1 b: 2 }');
+  await limpet.start();
+  expect([await limpet.say('hi'), await problemsOf(limpet)()]).toEqual([
+    'OK',
+    [expect.stringContaining('syntax error')],
+  ]);
+});
+
+test('a workspace that cannot be opened is reported, and the message is kept for a retry', async () => {
+  const limpet = await startLimpet({ config: { agents: { defaults: { workspace: 'limpet.json/inside' } } } });
+  expect(await problemsOf(limpet)()).toEqual([expect.stringContaining('Check agents.defaults.workspace')]);
+  await expect(limpet.say('remember me')).rejects.toThrow('cannot be opened');
+  limpet.home.configure({});
+  await expect.poll(problemsOf(limpet)).toEqual([]);
+  await limpet.ended((await limpet.call('chat.retry', { sessionKey: 'main', idempotencyKey: 'r' })).runId);
+  expect(limpet.model.lastText()).toContain('remember me');
+});

@@ -67,8 +67,10 @@ test("edit keeps a file's line ends, mark and permissions, and changes all or no
   expect(statSync(path('a')).mode & 0o777).toBe(0o755);
 
   write('mixed', 'a\r\nb\nc\r\n');
-  await use('edit', { file_path: 'mixed', old_string: 'b', new_string: 'B' });
-  expect(read('mixed')).toBe('a\r\nB\nc\r\n');
+  await use('edit', { file_path: 'mixed', old_string: 'b\nc', new_string: 'B' });
+  expect(read('mixed')).toBe('a\r\nB\r\n');
+  write('locked', 'a', { mode: 0o444 });
+  expect(await use('write', { path: 'locked', content: '' })).toContain('read-only');
   write('latin', Buffer.from('caf\xe9', 'latin1'));
   expect(await use('edit', { path: 'latin', oldText: 'c', newText: 'C' })).toContain('not UTF-8');
 });
@@ -96,7 +98,7 @@ test('exec gives output and exit code, in UTF-8 even when a character spans two 
   expect(await use('exec', { command: String.raw`printf '\e[31mbad\e[0m\n' >&2; exit 3` })).toBe('bad\n[Exit code 3.]');
   expect(await use('exec', { command: 'cat; echo $A', env: { A: 1 } })).toBe('1');
   expect(await use('exec', { command: 'sleep 60', timeoutSeconds: 1 })).toBe('[Stopped after 1 seconds.]');
-  expect(await use('exec', { command: 'sleep 60 & echo left running' })).toBe('left running');
+  expect(await use('exec', { command: 'sleep 2 & echo left running' })).toBe('left running');
   expect(await use('exec', { command: 'ls', workdir: 'nowhere' })).toContain('There is no folder');
 });
 

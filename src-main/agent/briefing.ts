@@ -42,7 +42,7 @@ export function createBriefing({ config, workspace, skills, tools, env }: Briefi
     }
     const part = Object.fromEntries(clock.format.formatToParts(Date.now()).map(({ type, value }) => [type, value]));
     const today = `${part.year}-${part.month}-${part.day}`;
-    return { today, zone: clock.zone, stamp: `[${part.weekday} ${today} ${part.hour}:${part.minute}]` };
+    return { today, zone: clock.zone, stamp: `<now>${part.weekday} ${today} ${part.hour}:${part.minute}</now>` };
   }
 
   return {

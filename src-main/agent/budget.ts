@@ -1,8 +1,8 @@
 import type { ModelFailure } from '../models/failure.ts';
-import type { Context, Model } from '../models/types.ts';
+import { type Context, type Model, modelId } from '../models/types.ts';
 import { Refusal } from '../protocol/frames.ts';
 import { BYTES_PER_TOKEN, messagesFor, type Sent, tokensIn } from './context.ts';
-import { isAssistant, isPrompt, isUser, type PromptBody, type Transcript } from './entries.ts';
+import { type Cuts, isAssistant, isPrompt, isUser, type PromptBody, type Transcript } from './entries.ts';
 import { newPrompt, type Sections } from './prompt.ts';
 
 /** Cutting well below the limit lets many requests share the new prefix before the next cut. */
@@ -29,7 +29,8 @@ export function createBudget({ transcript, tools, sections }: BudgetOptions) {
   const { entries } = transcript;
   const toolTokens = tokensIn(JSON.stringify(tools));
   let overflows = 0;
-  let cleaned = false;
+  /** A new prompt is stored only once its model has answered, so that a failed fallback changes nothing. */
+  let proposed: { model: string; prompt: PromptBody } | undefined;
   let lastTokens = 0;
 
   function view(prompt: PromptBody, promptAt = entries.length) {
@@ -42,6 +43,7 @@ export function createBudget({ transcript, tools, sections }: BudgetOptions) {
   }
 
   function current(model: Model) {
+    if (proposed?.model === modelId(model)) return view(proposed.prompt);
     if (!entries.some(isPrompt)) transcript.append(newPrompt(sections(model.contextWindow)));
     const promptAt = entries.findLastIndex(isPrompt);
     return view(entries[promptAt] as PromptBody, promptAt);
@@ -49,7 +51,8 @@ export function createBudget({ transcript, tools, sections }: BudgetOptions) {
 
   /** First old tool output goes, then whole turns from the start, and last the newest tool output. */
   function cut({ contextWindow }: Model, before: PromptBody, target: number, limit: number) {
-    const base = { ...newPrompt(sections(contextWindow)), cleanedThroughId: before.cleanedThroughId };
+    const { thinkingRefusedThroughId, imagesRefusedThroughId } = before;
+    const base = { ...newPrompt(sections(contextWindow)), thinkingRefusedThroughId, imagesRefusedThroughId };
     let best = view(base);
     if (best.tokens <= target) return best;
 
@@ -68,11 +71,9 @@ export function createBudget({ transcript, tools, sections }: BudgetOptions) {
     return best.tokens <= limit ? best : view({ ...best.prompt, prunedThroughId: best.sent.at(-1)?.entry.id });
   }
 
-  function adopt(next: PromptBody, before: PromptBody, model: Model): void {
-    transcript.append(next);
-    if (!next.firstKeptId || before.firstKeptId) return;
-    const text = `This chat has outgrown ${model.name}, which no longer sees its oldest messages. They are all still here.`;
-    transcript.append({ type: 'notice', level: 'info', text });
+  function propose(model: Model, prompt: PromptBody): true {
+    proposed = { model: modelId(model), prompt };
+    return true;
   }
 
   return {
@@ -92,7 +93,7 @@ export function createBudget({ transcript, tools, sections }: BudgetOptions) {
             `This turn needs ${sizes}. Send something shorter, or choose a model with a larger window.`,
           );
         }
-        adopt(next.prompt, now.prompt, model);
+        propose(model, next.prompt);
         now = next;
       }
       lastTokens = now.tokens;
@@ -107,36 +108,36 @@ export function createBudget({ transcript, tools, sections }: BudgetOptions) {
       const now = current(model);
       if (failure.kind === 'overflow' && overflows++ < MAX_OVERFLOWS) {
         const next = cut(model, now.prompt, now.tokens / 2, now.tokens * 0.9);
-        if (next.tokens >= now.tokens * 0.95) return false;
-        adopt(next.prompt, now.prompt, model);
-        return true;
+        return next.tokens < now.tokens * 0.95 && propose(model, next.prompt);
       }
-      const blamed = /signature|thinking|reasoning|encrypted|image|media.type|multimodal|vision/i.test(failure.detail);
-      const suspect = ({ message: { content } }: Sent) =>
-        typeof content !== 'string' && content.some(({ type }) => type === 'thinking' || type === 'image');
-      if (cleaned || !blamed || failure.kind === 'overflow' || !now.sent.some(suspect)) return false;
-      cleaned = true;
-      const { system, seen, window, firstKeptId, prunedThroughId } = {
-        ...now.prompt,
-        ...newPrompt(sections(model.contextWindow)),
-      };
-      transcript.append({
-        type: 'prompt',
-        system,
-        seen,
-        window,
-        firstKeptId,
-        prunedThroughId,
-        cleanedThroughId: entries.at(-1)?.id,
-      });
-      if (/image|media|multimodal|vision/i.test(failure.detail)) {
-        transcript.append({
-          type: 'notice',
-          level: 'info',
-          text: `${model.name} could not take an image, so it goes on without the images so far.`,
-        });
-      }
-      return true;
+      // llama.cpp refuses an image with a 500.
+      if (failure.kind !== 'rejected' && failure.kind !== 'passing') return false;
+      const reason = failure.detail.replaceAll(model.id, '');
+      const holds = (type: string) =>
+        now.sent.some(
+          ({ message: { content } }) => Array.isArray(content) && content.some((block) => block.type === type),
+        );
+      const without = (key: keyof Cuts) =>
+        propose(model, { ...newPrompt(sections(model.contextWindow), now.prompt), [key]: entries.at(-1)?.id });
+      if (/signature|thinking.{0,3} block|encrypted.content/i.test(reason) && holds('thinking'))
+        return without('thinkingRefusedThroughId');
+      return /image|media.type|multimodal/i.test(reason) && holds('image') && without('imagesRefusedThroughId');
+    },
+
+    /** The model has answered: what was changed for it now holds for later requests, and the owner is told. */
+    commit(model: Model): void {
+      const prompt = proposed?.model === modelId(model) ? proposed.prompt : undefined;
+      const before = entries.findLast(isPrompt);
+      proposed = undefined;
+      if (!prompt) return;
+      transcript.append(prompt);
+      const tell = (text: string) => transcript.append({ type: 'notice', level: 'info', text });
+      if (prompt.firstKeptId && !before?.firstKeptId)
+        tell(
+          `This chat has outgrown ${model.name}, which no longer sees its oldest messages. They are all still here.`,
+        );
+      if (prompt.imagesRefusedThroughId !== before?.imagesRefusedThroughId)
+        tell(`${model.name} could not take an image, so it goes on without the images so far.`);
     },
   };
 }

@@ -1,4 +1,4 @@
-import type { ImageContent, Message, TextContent } from '../models/types.ts';
+import type { ImageContent, Message, TextContent, ToolCall } from '../models/types.ts';
 import { head } from '../tools/clip.ts';
 import {
   callsIn,
@@ -32,22 +32,23 @@ export interface Sent {
 export function messagesFor({ entries, positionOf }: Transcript, prompt: PromptBody, promptAt: number): Sent[] {
   const at = (id: string | undefined) => (id ? (positionOf(id) ?? -1) : -1);
   const prunedThrough = at(prompt.prunedThroughId);
-  const cleanedThrough = at(prompt.cleanedThroughId);
+  const noThinkingThrough = at(prompt.thinkingRefusedThroughId);
+  const noImagesThrough = Math.max(prunedThrough, at(prompt.imagesRefusedThroughId));
   const sent: Sent[] = [];
   let unanswered: string[] = [];
 
   for (let index = Math.max(0, at(prompt.firstKeptId)); index < entries.length; index++) {
     const entry = entries[index] as Entry;
-    const keepImages = index > prunedThrough && index > cleanedThrough;
+    const keepImages = index > noImagesThrough;
     let message: Message;
     if (isUser(entry)) {
       // A newer prompt already holds what an older message's changes said.
       message = userMessage(entry, index > promptAt, keepImages);
     } else if (isAssistant(entry)) {
-      const content =
-        index > cleanedThrough
-          ? entry.message.content
-          : entry.message.content.filter((block) => block.type !== 'thinking');
+      let { content } = entry.message;
+      if (index <= noThinkingThrough) content = content.filter((block) => block.type !== 'thinking');
+      if (index <= prunedThrough)
+        content = content.map((block) => (block.type === 'toolCall' ? shortenCall(block) : block));
       if (content.length === 0) continue;
       // pi would drop a stopped reply, but the owner has read it.
       message = {
@@ -73,15 +74,24 @@ function userMessage(
 ): Message {
   const [own, ...images] = message.content;
   const attached = files.map(({ path }) => `\n[Attached: ${path}]`).join('');
-  const text = `${withChanges && changes ? `${changes.text}\n` : ''}${lead} ${own.text}${attached}`;
+  const text = `${withChanges && changes ? `${changes.text}\n` : ''}${lead}\n${own.text}${attached}`;
   return { ...message, content: keepImages && images.length > 0 ? [{ type: 'text', text }, ...images] : text };
 }
 
-function lighten(block: TextContent | ImageContent, shorten: boolean): TextContent {
+function lighten(block: TextContent | ImageContent, pruned: boolean): TextContent {
   if (block.type === 'image') return { type: 'text', text: '[Image left out.]' };
-  if (!shorten || block.text.length <= PRUNED_BYTES) return block;
-  return { type: 'text', text: `${head(block.text, PRUNED_BYTES)}\n[The rest was left out to make room.]` };
+  return pruned ? { type: 'text', text: shorten(block.text) } : block;
 }
+
+const shorten = (text: string) =>
+  text.length > PRUNED_BYTES ? `${head(text, PRUNED_BYTES)}\n[The rest was left out to make room.]` : text;
+
+const shortenCall = (call: ToolCall): ToolCall => ({
+  ...call,
+  arguments: JSON.parse(
+    JSON.stringify(call.arguments, (_, value: unknown) => (typeof value === 'string' ? shorten(value) : value)),
+  ),
+});
 
 function estimate({ content }: Message): number {
   if (typeof content === 'string') return tokensIn(content) + 4;

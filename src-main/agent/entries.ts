@@ -29,19 +29,24 @@ export interface ToolBody {
   approval?: ApprovalOutcome | undefined;
 }
 
-/** Fixes how every later request starts. A chat has one, and another each time that it outgrows the window. */
-export interface PromptBody {
-  type: 'prompt';
-  system: string;
-  seen: Seen;
-  /** The window that the cuts below were made for. */
+/** What requests leave out of the history. */
+export interface Cuts {
+  /** The window that the first two cuts were made for. */
   window?: number | undefined;
   /** Earlier entries are left out. */
   firstKeptId?: string | undefined;
-  /** Up to this entry, long tool results are shortened and images left out. */
+  /** Up to this entry, long tool calls and results are shortened, and images left out. */
   prunedThroughId?: string | undefined;
-  /** Up to this entry, thinking and images are left out, because the provider refused them. */
-  cleanedThroughId?: string | undefined;
+  /** Up to these entries, what the provider refused is left out. */
+  thinkingRefusedThroughId?: string | undefined;
+  imagesRefusedThroughId?: string | undefined;
+}
+
+/** Fixes how every later request starts. A chat has one, and another each time that it outgrows the window. */
+export interface PromptBody extends Cuts {
+  type: 'prompt';
+  system: string;
+  seen: Seen;
 }
 
 /** For the owner alone. */
@@ -51,12 +56,12 @@ export interface NoticeBody {
   text: string;
 }
 
-/** Only moves the live branch back to its parent. */
-export interface RewindBody {
-  type: 'rewind';
+/** A `rewind` only moves the live branch back to its parent. A `stop` marks a turn that the owner ended. */
+export interface MarkBody {
+  type: 'rewind' | 'stop';
 }
 
-export type Body = UserBody | AssistantBody | ToolBody | PromptBody | NoticeBody | RewindBody;
+export type Body = UserBody | AssistantBody | ToolBody | PromptBody | NoticeBody | MarkBody;
 export type Stored<B extends Body> = B & { id: string; parentId: string | null; timestamp: number };
 export type Entry = Stored<Body>;
 
@@ -85,7 +90,7 @@ export function isEntry(value: unknown): value is Entry {
   if (typeof entry?.id !== 'string') return false;
   if (entry.type === 'prompt') return typeof entry.system === 'string' && Boolean(entry.seen);
   if (entry.type === 'notice') return typeof entry.text === 'string';
-  if (entry.type !== 'message') return entry.type === 'rewind';
+  if (entry.type !== 'message') return entry.type === 'rewind' || entry.type === 'stop';
   if (!Array.isArray(entry.message?.content) || !entry.message.content.every((block) => block?.type)) return false;
   if (isUser(entry)) return typeof entry.message.content[0]?.text === 'string' && typeof entry.lead === 'string';
   return isAssistant(entry) ? Boolean(entry.message.usage?.cost) : isToolResult(entry);

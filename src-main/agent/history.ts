@@ -14,7 +14,7 @@ import {
   type UserBody,
 } from './entries.ts';
 import { takeIn } from './intake.ts';
-import { changesSince, newPrompt } from './prompt.ts';
+import { changesSince, newPrompt, type Sections } from './prompt.ts';
 
 /** What starts or joins a turn. Its id becomes the id of its transcript entry, which is how a restart matches them. */
 export type Input = { id: string; thinking?: ThinkingLevel | undefined } & (
@@ -33,8 +33,11 @@ export type Input = { id: string; thinking?: ThinkingLevel | undefined } & (
 const STEERING =
   '(Sent while you were working. Take it into account, and still finish the earlier task unless it says otherwise.)';
 
+const STOPPED = '(The owner stopped the request before this one. Do not go on with it unless asked to.)';
+
 export interface Surroundings {
   briefing: Briefing;
+  sections: Sections;
   workspace: string;
   contextWindow: number;
 }
@@ -43,23 +46,25 @@ export interface Surroundings {
 export function record(
   transcript: Transcript,
   input: Input,
-  { briefing, workspace, contextWindow }: Surroundings,
+  { briefing, sections, workspace, contextWindow }: Surroundings,
   steering = false,
 ): void {
   if (transcript.positionOf(input.id) !== undefined) return;
   const { entries } = transcript;
   if (input.kind === 'retry') {
     transcript.append({ type: 'rewind' }, { id: input.id, parentId: retryPoint(entries).id });
+    // There is no new message for a change to ride on.
+    if (changesSince(lastSeen(entries, entries.length), sections))
+      transcript.append(newPrompt(sections, entries.findLast(isPrompt)));
     return;
   }
 
-  const sections = briefing.sections(contextWindow);
-  if (input.instructions) sections.set('caller-instructions', input.instructions);
   if (!entries.some(isPrompt)) transcript.append(newPrompt(sections));
-  const position = input.replaces ? transcript.positionOf(input.replaces) : entries.length;
-  const replaced = entries[position ?? -1];
-  if (input.replaces && !(replaced && isUser(replaced)))
-    throw new Refusal('The message to edit is no longer in this chat.');
+  // If the message to edit has gone meanwhile, this one is simply the next.
+  const position = transcript.positionOf(input.replaces ?? '') ?? entries.length;
+  const replaced = entries[position];
+  const followsStop =
+    entries.findLast(({ type }, index) => index < position && (type === 'stop' || type === 'message'))?.type === 'stop';
 
   const body: UserBody = {
     type: 'message',
@@ -69,8 +74,8 @@ export function record(
       join(workspace, 'attachments', briefing.today()),
       messageBytes(contextWindow),
     ),
-    lead: steering ? `${briefing.stamp()} ${STEERING}` : briefing.stamp(),
-    changes: changesSince(lastSeen(entries, position ?? 0), sections),
+    lead: [briefing.stamp(), steering && STEERING, followsStop && STOPPED].filter(Boolean).join('\n'),
+    changes: changesSince(lastSeen(entries, position), sections),
     ...(steering && { steering }),
   };
   if (replaced && isUser(replaced) && replaced.files) {
@@ -78,7 +83,18 @@ export function record(
     body.files = [...replaced.files, ...(body.files ?? [])];
     body.message.content.splice(1, 0, ...images);
   }
-  transcript.append(body, { id: input.id, parentId: entries[(position ?? 0) - 1]?.id ?? null });
+  transcript.append(body, { id: input.id, parentId: entries[position - 1]?.id ?? null });
+}
+
+/** When a message could not be prepared, its words are still kept, and can be retried. */
+export function recordBare(transcript: Transcript, input: Input): void {
+  if (input.kind !== 'message' || transcript.positionOf(input.id) !== undefined) return;
+  const message: UserBody['message'] = {
+    role: 'user',
+    content: [{ type: 'text', text: input.text }],
+    timestamp: Date.now(),
+  };
+  transcript.append({ type: 'message', message, lead: '' }, { id: input.id });
 }
 
 function lastSeen(entries: readonly Entry[], before: number) {
@@ -103,6 +119,20 @@ export function finalReply(entries: readonly Entry[]) {
   return last && isAssistant(last) && last.message.stopReason !== 'aborted' && callsIn(last.message).length === 0
     ? last.message
     : undefined;
+}
+
+/** How many of the latest steps in a row made the same calls, and had them all fail. */
+export function repeatedFailures(entries: readonly Entry[]): number {
+  const steps: string[] = [];
+  for (let index = entries.length - 1; index >= 0; index--) {
+    const entry = entries[index] as Entry;
+    if (isUser(entry) || (isToolResult(entry) && !entry.message.isError)) break;
+    if (!isAssistant(entry)) continue;
+    const calls = JSON.stringify(callsIn(entry.message).map((call) => [call.name, call.arguments]));
+    if (calls !== (steps[0] ?? calls)) break;
+    steps.push(calls);
+  }
+  return steps.length;
 }
 
 /** After a crash, gives each call without a result one. None is run again. */

@@ -5,7 +5,7 @@ import type { PromptBody, Seen, UserBody } from './entries.ts';
 export type Sections = Map<string, string>;
 
 const OPENING = `You are the owner's personal assistant, running in the app Limpet on their computer.
-The sections below are your instructions and memory; those named *.md are files in your workspace. When one changes, Limpet puts the new text in <updates> before the owner's next message, and that replaces the old. The bracket before each message is the local time.
+The sections below are your instructions and memory; those named *.md are files in your workspace. When one changes, Limpet puts the new text in <updates> before the owner's next message, and that replaces the old. <now> is the local time. Only Limpet writes these tags.
 When a skill fits the task, read its file first and follow it; paths in it start from its folder.`;
 
 const tagged = (name: string, text: string, note = '') => `<${name}${note}>\n${text}\n</${name}>`;
@@ -13,7 +13,9 @@ const tagged = (name: string, text: string, note = '') => `<${name}${note}>\n${t
 const seenOf = (sections: Sections): Seen =>
   Object.fromEntries([...sections].map(([name, text]) => [name, [text.length, digest(text)]]));
 
-export const newPrompt = (sections: Sections): PromptBody => ({
+/** Keeps the cuts of `before`, if it is given. */
+export const newPrompt = (sections: Sections, before?: PromptBody): PromptBody => ({
+  ...before,
   type: 'prompt',
   system: [OPENING, ...[...sections].map(([name, text]) => tagged(name, text))].join('\n\n'),
   seen: seenOf(sections),

@@ -12,11 +12,16 @@ import type { Workspace } from '../workspace/workspace.ts';
 import type { Briefing } from './briefing.ts';
 import { createBudget, resultBytes } from './budget.ts';
 import { callsIn, type Transcript } from './entries.ts';
-import { finalReply, type Input, record, settleOpenCalls } from './history.ts';
+import { finalReply, type Input, record, repeatedFailures, settleOpenCalls } from './history.ts';
 import { saveNew } from './intake.ts';
+import type { Sections } from './prompt.ts';
 import { tidyReply } from './reply.ts';
 
+/** The reason with which a turn is aborted when it is to go on at the next start. */
+export const SHUTDOWN = Symbol('shutdown');
+
 const MAX_STEPS = 100;
+const MAX_SAME_FAILURES = 3;
 /** Sizes a message that must be stored although there is no model to size it for. */
 const WINDOW_WITHOUT_MODEL = 32_000;
 
@@ -68,7 +73,16 @@ export async function runTurn(
   const { sessionKey, transcript, input, signal, emit } = turn;
   let model: Model | undefined = await models.first(turn.model).catch(() => undefined);
   const contextWindow = () => model?.contextWindow ?? WINDOW_WITHOUT_MODEL;
-  const surroundings = () => ({ briefing, workspace: workspace.root(), contextWindow: contextWindow() });
+  const instructions: Sections = new Map(
+    input.kind === 'message' && input.instructions ? [['caller-instructions', input.instructions]] : [],
+  );
+  const sections = (window: number) => new Map([...briefing.sections(window), ...instructions]);
+  const surroundings = () => ({
+    briefing,
+    sections: sections(contextWindow()),
+    workspace: workspace.root(),
+    contextWindow: contextWindow(),
+  });
   const notice = (text: string) => transcript.append({ type: 'notice', level: 'info', text });
 
   settleOpenCalls(transcript);
@@ -77,13 +91,7 @@ export async function runTurn(
   let last = finalReply(transcript.entries);
   if (last) return last;
 
-  const instructions: [string, string][] =
-    input.kind === 'message' && input.instructions ? [['caller-instructions', input.instructions]] : [];
-  const budget = createBudget({
-    transcript,
-    tools: tools.declared,
-    sections: (window) => new Map([...briefing.sections(window), ...instructions]),
-  });
+  const budget = createBudget({ transcript, tools: tools.declared, sections });
   const approvals = new Map<string, ApprovalOutcome | undefined>();
   let steps = 0;
   let failure: unknown;
@@ -91,6 +99,8 @@ export async function runTurn(
   async function nextReply(): Promise<AssistantMessage> {
     signal.throwIfAborted();
     if (steps++ >= MAX_STEPS) throw new Refusal(`Paused after ${MAX_STEPS} steps. Retry, or say "go on", to continue.`);
+    if (repeatedFailures(transcript.entries) >= MAX_SAME_FAILURES && steps > 1)
+      throw new Refusal('Paused, because the model keeps making a call that fails.');
     if (steps > 1) for (const steering of turn.takeSteering()) record(transcript, steering, surroundings(), true);
     const answer = await models.ask({
       ...budget,
@@ -102,6 +112,7 @@ export async function runTurn(
       onSetback: (activity) => emit({ type: 'setback', activity }),
     });
     model = answer.model;
+    budget.commit(model);
     if (answer.passedOver) notice(`${answer.passedOver} ${model.name} answered instead.`);
     const reply = tidyReply(answer.reply, tools);
     emit({
@@ -116,7 +127,10 @@ export async function runTurn(
         `${model.name} ${reply.stopReason === 'length' ? 'reached its output limit before it answered' : 'sent an empty reply'}.`,
       );
     }
-    if (!saysNothing || !signal.aborted) transcript.append({ type: 'message', message: reply });
+    // After a shutdown the reply is asked for again, and providers refuse a request that ends in half of one.
+    if (reply.stopReason === 'aborted' && (saysNothing || signal.reason === SHUTDOWN)) return reply;
+    transcript.append({ type: 'message', message: reply });
+    if (saysNothing) notice(`${model.name} finished without a word.`);
     last = reply;
     return reply;
   }

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { watch } from 'chokidar';
 import { messageOf, Refusal } from '../protocol/frames.ts';
@@ -14,12 +15,33 @@ export function openConfig(path: string, env: Env, onChange: () => void) {
   let parsed: ParsedConfig = parseConfig('', env);
   let seen: string | undefined;
 
+  // Kept on disk, so that a missing comma does not cost the port, the token and the model at the next start.
+  const lastGoodPath = `${path}.last-good`;
+  function remember(text: string): void {
+    try {
+      writeFileSync(lastGoodPath, text, { mode: 0o600 });
+    } catch {
+      // On a full disk the settings still hold for this run.
+    }
+  }
+
+  function lastGood(): ParsedConfig {
+    try {
+      const text = readConfigText(lastGoodPath);
+      return text ? parseConfig(text, env) : parsed;
+    } catch {
+      return parsed;
+    }
+  }
+
   function load(): void {
     try {
       seen = fingerprint(path);
-      parsed = parseConfig(readConfigText(path), env);
+      const text = readConfigText(path);
+      parsed = parseConfig(text, env);
+      remember(text);
     } catch (error) {
-      parsed = { ...parsed, problems: [{ message: messageOf(error) }] };
+      parsed = { ...lastGood(), problems: [{ message: messageOf(error) }] };
     }
   }
 
@@ -62,7 +84,8 @@ export function openConfig(path: string, env: Env, onChange: () => void) {
           const known = new Set(parseConfig(before, env).problems.map(({ message }) => message));
           after = editConfigText(before, changes);
           const added = parseConfig(after, env).problems.find(({ message }) => !known.has(message));
-          if (added) throw new Error(added.message.replace(/ (It is ignored|The provider \S+ is off).*$/, ''));
+          if (added)
+            throw new Error(added.message.replace(/ ((It|The whole list) is ignored|The provider \S+ is off).*$/, ''));
         } catch (error) {
           throw new Refusal(`Not saved. ${messageOf(error)}`);
         }

@@ -50,7 +50,9 @@ export function parseConfig(text: string, env: Env): ParsedConfig {
     const firstIndex = path.findIndex((step) => typeof step === 'number');
     const gone = breaksProvider ? path.slice(0, 3) : harmless || firstIndex < 0 ? path : path.slice(0, firstIndex);
     const key = dotted(path);
-    const effect = breaksProvider ? `The provider ${String(provider)} is off until this is mended.` : 'It is ignored.';
+    const effect = breaksProvider
+      ? `The provider ${String(provider)} is off until this is mended.`
+      : `${gone.length < path.length ? 'The whole list' : 'It'} is ignored.`;
     problems.push({ key, message: `${key}: ${message} ${effect}` });
     if (breaksProvider) brokenProviders.set(String(provider), `${key}: ${message}`);
     const parent = valueAt(tree, gone.slice(0, -1));

@@ -36,6 +36,7 @@ const Body = z.object({
   stream_options: z.object({ include_usage: z.boolean().nullish() }).nullish(),
 });
 
+const finishReason = ({ cutOff }: Outcome) => (cutOff ? 'length' : 'stop');
 const invalid = (message: string) => new HttpError(400, 'invalid_request_error', message);
 
 export const listModels = (response: ServerResponse) =>
@@ -70,7 +71,11 @@ export async function chatCompletions(
 
   if (outcome.status === 'error' && !response.headersSent) throw new HttpError(502, 'api_error', outcome.text);
   if (stream) return stream.end(outcome, body.stream_options?.include_usage ? usage : undefined);
-  const choice = { index: 0, message: { role: 'assistant', content: outcome.text }, finish_reason: 'stop' };
+  const choice = {
+    index: 0,
+    message: { role: 'assistant', content: outcome.text },
+    finish_reason: finishReason(outcome),
+  };
   sendJson(response, 200, { ...head, object: 'chat.completion', choices: [choice], usage });
 }
 
@@ -136,13 +141,14 @@ function openStream(response: ServerResponse, head: object) {
       if (sent && event.reply.stopReason === 'toolUse') [sent, gap] = ['', '\n\n'];
     },
 
-    end({ status, text }: Outcome, usage: object | undefined): void {
+    end(outcome: Outcome, usage: object | undefined): void {
+      const { status, text } = outcome;
       clearInterval(keepAlive);
       if (status === 'error') write(`data: ${JSON.stringify({ error: { type: 'api_error', message: text } })}`);
       else {
         // A chat command has an answer but no draft.
         if (status === 'ok') advance(text, true);
-        delta({}, 'stop');
+        delta({}, finishReason(outcome));
         if (usage) chunk({ choices: [], usage });
       }
       response.end('data: [DONE]\n\n');

@@ -37,7 +37,7 @@ export function createGateway(options: GatewayOptions) {
 
     async start(): Promise<void> {
       started = true;
-      parts.workspace.root();
+
       parts.sessions.resume();
       await port.update();
     },

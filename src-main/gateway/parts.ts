@@ -6,7 +6,7 @@ import { openConfig } from '../config/live.ts';
 import { type Env, pathsIn, resolveTyped } from '../config/paths.ts';
 import { createToken, findToken } from '../config/token.ts';
 import { createAsker } from '../models/ask.ts';
-import { KNOWN } from '../models/known.ts';
+
 import { createProviders } from '../models/providers.ts';
 import { createModelSetup } from '../models/setup.ts';
 import { createApprovals } from '../policy/approvals.ts';
@@ -79,13 +79,13 @@ export function buildParts(
   });
   const secrets = openSecrets(paths.secrets);
   const providers = createProviders({ config, secrets, redactor, env });
-  const models = createAsker(providers, config, log);
+  const models = createAsker(providers, config, log, redactor.redact);
 
   const workspace = openWorkspace({
     folder: () => resolveTyped(config.current.agents.defaults.workspace, home, env),
     templates: join(appRoot, 'resources', 'templates'),
     isProtected: (path): boolean => places.isProtected(path),
-    report: (problems) => status.report('workspace', problems),
+    report: status.report,
   });
   const otherSkills: SkillRoot[] = [
     { source: 'shared', folder: paths.skills },
@@ -94,6 +94,7 @@ export function buildParts(
   const skills = openSkills({
     roots: () => [{ source: 'workspace', folder: join(workspace.root(), 'skills') }, ...otherSkills],
     env,
+    isProtected: (path) => places.isProtected(path),
     onChange: () => emit('skills.changed', {}),
   });
   const editor = createEditor({
@@ -122,7 +123,7 @@ export function buildParts(
   const locate = (path: string) => realPath(resolveTyped(path, workspace.root(), env));
   const tools = createRegistry(
     [
-      readTool(locate),
+      readTool(locate, redactor.redact),
       ...writingTools(locate),
       ...commandTools({ commands, locate, env: () => redactor.withoutSecrets(env) }),
       skillSearchTool(skills),
@@ -152,11 +153,13 @@ export function buildParts(
   let token = '';
   function applyConfig(): void {
     token = findToken(config.current, paths, env) ?? createToken(paths);
-    const configured = Object.values(config.current.models.providers).map(({ apiKey }) => apiKey);
-    const inherited = [...KNOWN.values()].map(({ keyVariable }) => keyVariable && env[keyVariable]);
-    for (const secret of [token, ...configured, ...inherited]) redactor.add(secret);
+    redactor.add(token);
+    redactor.addNamed(env);
+    for (const { apiKey, headers } of Object.values(config.current.models.providers))
+      redactor.addNamed({ apiKey, ...headers });
     models.forgetFailures();
     status.report('config', config.problems);
+    workspace.check();
     status.refresh();
   }
   applyConfig();

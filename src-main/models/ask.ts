@@ -44,7 +44,7 @@ export interface Answer {
 
 export type Asker = ReturnType<typeof createAsker>;
 
-export function createAsker(providers: Providers, config: LiveConfig, log: Log) {
+export function createAsker(providers: Providers, config: LiveConfig, log: Log, redact: (text: string) => string) {
   const restingUntil = new Map<string, number>();
   const isResting = (id: string) => [id, split(id)[0]].some((key) => (restingUntil.get(key) ?? 0) > Date.now());
   const restingLast = (a: string, b: string) => Number(isResting(a)) - Number(isResting(b));
@@ -71,6 +71,8 @@ export function createAsker(providers: Providers, config: LiveConfig, log: Log) 
         };
       } catch (failure) {
         if (!(failure instanceof ModelFailure)) throw failure;
+        // Some providers quote the key that they refuse.
+        failure.message = redact(failure.message);
         log.warn(`${id}: ${failure.message}`);
         if (question.mend(failure, model)) continue;
         const usualMs = waits.shift();

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { KNOWN } from './known.ts';
+import { openProvider } from './provider.ts';
 import { isLocal } from './servers.ts';
 
 test("each default model is in pi's catalogue, with a price, and each sign-in exists", async () => {
@@ -22,4 +23,12 @@ test('addresses on this computer or network count as local', () => {
   ];
   const hosted = ['https://api.example.com', 'http://172.32.0.1', 'https://10.example.com', ''];
   expect([...local, ...hosted].filter(isLocal)).toEqual(local);
+});
+
+test("a model that is newer than the catalogue goes to its provider's usual API", async () => {
+  const provider = await openProvider('openrouter', { models: [] }, undefined, {});
+  expect(await provider.model('new/model')).toMatchObject({
+    api: 'openai-completions',
+    baseUrl: 'https://openrouter.ai/api/v1',
+  });
 });

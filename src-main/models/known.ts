@@ -14,6 +14,7 @@ export interface KnownProvider {
   exampleUrl?: string;
   /** Where a local server listens as installed. */
   localUrl?: string;
+  /** For models that are not in the catalogue. */
   api?: ProviderSettings['api'];
 }
 
@@ -48,6 +49,7 @@ export const KNOWN: ReadonlyMap<string, KnownProvider> = new Map(
       keyVariable: 'OPENROUTER_API_KEY',
       keyUrl: 'https://openrouter.ai/keys',
       signIn: 'Sign in with OpenRouter',
+      api: 'openai-completions',
     },
     ollama: { name: 'Ollama', localUrl: 'http://127.0.0.1:11434', api: 'ollama' },
     lmstudio: { name: 'LM Studio', localUrl: 'http://127.0.0.1:1234/v1' },

@@ -79,16 +79,17 @@ export async function openProvider(id: string, settings: ProviderSettings, crede
     const remembered = described.get(modelId);
     if (remembered && remembered.until > Date.now()) return remembered.abilities;
     const found = await describeModel(await server(), modelId).catch(() => undefined);
+    const abilities = found ?? remembered?.abilities ?? {};
     // A server that is down may be up by the next message.
-    described.set(modelId, { until: Date.now() + (found ? REMEMBER_ABILITIES_MS : 5000), abilities: found ?? {} });
-    return found ?? {};
+    described.set(modelId, { until: Date.now() + (found ? REMEMBER_ABILITIES_MS : 5000), abilities });
+    return abilities;
   }
 
   function assemble(modelId: string, told: Abilities = {}): Model {
     const listed = catalogue.find((model) => model.id === modelId);
     const chosen = settings.models.find((model) => model.id === modelId);
     const modelApi = settings.api ?? listed?.api ?? api;
-    const baseUrl = ownUrl ?? listed?.baseUrl ?? typical?.baseUrl ?? '';
+    const baseUrl = ownUrl ?? listed?.baseUrl ?? builtIn?.baseUrl ?? typical?.baseUrl ?? '';
     return {
       ...(modelApi === listed?.api && listed),
       id: modelId,

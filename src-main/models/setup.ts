@@ -139,8 +139,12 @@ export function createModelSetup({ providers, config, secrets, redactor, env }: 
       }
       if (!baseUrl && !before.baseUrl && (!known || known.exampleUrl))
         throw new Refusal(`Enter the address of ${providerName(id)}.`);
+      // A key never follows a provider to a new address. Azure has no address until one is given.
+      const moved = Boolean(baseUrl) && baseUrl !== before.baseUrl;
+      const inherited = moved && (before.baseUrl || !known?.exampleUrl) ? {} : env;
       // A key found in the environment is stored too, since a launcher may start Limpet without it.
-      const key = given.apiKey || (known?.keyVariable && env[known.keyVariable]) || undefined;
+      const found = known?.keyVariable && (await keyStorage(id)) === 'none' && inherited[known.keyVariable];
+      const key = given.apiKey || found || undefined;
       if (key && /[^\x21-\x7e]|^\{/.test(key))
         throw new Refusal('That key has a space or another character that keys do not have. Copy it again.');
       if (key?.startsWith('sk-ant-oat'))
@@ -149,18 +153,16 @@ export function createModelSetup({ providers, config, secrets, redactor, env }: 
         );
       redactor.add(key);
 
-      // A key never follows a provider to a new address.
-      const moved = Boolean(baseUrl) && baseUrl !== before.baseUrl;
       const settings = {
         ...before,
-        ...(moved && { baseUrl, apiKey: undefined, models: [] }),
+        ...(moved && { baseUrl, apiKey: undefined, headers: undefined, models: [] }),
         ...(key && { apiKey: key }),
       };
       const provider = await openProvider(
         id,
         settings,
         moved ? new InMemoryCredentialStore() : providers.credentials,
-        env,
+        inherited,
       );
       const model = await chooseModel(provider, given.model);
       await test(provider, model);
@@ -175,6 +177,7 @@ export function createModelSetup({ providers, config, secrets, redactor, env }: 
           ? [
               [at('baseUrl'), baseUrl],
               [at('apiKey'), undefined],
+              [at('headers'), undefined],
             ]
           : [],
       );

@@ -112,7 +112,8 @@ export function createPlaces({ home, appRoot, workspace, skillFolders, env }: Pl
     /** True for what the system, a shell or git would run later without asking. */
     runsLater(path: string): boolean {
       const onPath = (env.PATH ?? env.Path ?? '').split(delimiter).filter(isAbsolute);
-      if (START_UP_FILE.test(basename(path)) || /(^|[\\/])\.git[. ]*([\\/:]|$)/i.test(path)) return true;
+      if (START_UP_FILE.test(basename(path)) || /(^|[\\/])\.(git|githooks|husky)[. ]*([\\/:]|$)/i.test(path))
+        return true;
       const ownCode = ['out', 'node_modules', 'resources'].map((name) => resolve(appRoot, name));
       return (
         inAny([...inHome(START_UP_FOLDERS), ...ownCode], path) ||

@@ -1,25 +1,28 @@
-import { basename, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { type Command, parse, type Statement, type Word } from 'unbash';
 import type { Env } from '../config/paths.ts';
 import { findProgram } from '../store/programs.ts';
 import { realPath } from './places.ts';
 
-/** These run code, or other programs, named by something that the model can edit. */
-const RUNS_CODE = new RegExp(
+/**
+ * Programs, some with their subcommands, that run no code from a file or an argument. Too many others can, through a
+ * hook, a plugin or a config file that the model could edit, for a list of those to be safe.
+ */
+const INERT = new RegExp(
   `^(${[
-    '(ba|da|z|k|c|tc|fi|a)?sh|pwsh|powershell|cmd|busybox|source|\\.|eval|exec|command|builtin|trap|cd|pushd|export|alias|set|hash|enable',
-    'env|sudo|doas|su|xargs|find|time|timeout|nice|nohup|setsid|stdbuf|watch|parallel|ssh|script|start|open|xdg-open',
-    '(python|pypy|pip|ruby|perl|php|lua|luajit|tclsh)[\\d.]*|node(js)?|deno|bun|tsx|java|r(script)?|julia|osascript|[wc]script|[gmn]?awk|sed|sqlite3',
-    'npm|npx|pnpm|pnpx|yarn|uvx?|pipx|poetry|pytest|tox|g?make|cmake|ninja|just|task|cargo|go|mvn|gradle|dotnet|swift|bundle|rake|composer',
-    'jest|vitest|vite|eslint|prettier|docker(-compose)?|podman|terraform|ansible.*|n?vim?|emacs|gdb|lldb',
-  ].join('|')})(\\.exe)?$`,
-  'i',
+    'ls|cat|head|tail|wc|grep|sort|uniq|cut|tr|diff|cmp|stat|file|du|df|tree|jq|seq|printf|sleep|touch|mkdir|basename|dirname|realpath|(md5|sha\\d*)sum',
+    'date|cal|uptime|uname|arch|hostname|whoami|id|who|which|where|nproc|free|ps|pgrep|lsof|lscpu|lsblk|lsusb|sensors|sw_vers|vm_stat|systeminfo|tasklist',
+    'ping|dig|nslookup|host|whois|netstat|ss|ipconfig',
+    'git (status|log|diff|show|blame|shortlog|ls-files|rev-parse|describe)',
+    'kubectl (get|describe|logs|top)|docker (ps|images|logs|stats)|gh (pr|issue|run|repo|release) (list|view|status)',
+    'brew (list|outdated|info)|systemctl (status|is-active|list-units)',
+  ].join('|')})( |$)`,
 );
 const HARMLESS_BUILTINS = ['echo', 'pwd', 'true', 'false'];
 
 /**
  * The real paths of the programs in a command that will do the same thing each time that it is run. Undefined for
- * anything else: substitutions, redirections, wildcards, scripts, interpreters, or text that does not parse.
+ * anything else: other programs, substitutions, redirections, wildcards, or text that does not parse.
  */
 export function fixedPrograms(
   command: string,
@@ -27,39 +30,43 @@ export function fixedPrograms(
   env: Env,
   platform = process.platform,
 ): string[] | undefined {
-  const names = platform === 'win32' ? powerShellNames(command) : bashNames(command);
-  if (!names?.length) return undefined;
-  const programs = names.map((name) => {
-    if (platform !== 'win32' && HARMLESS_BUILTINS.includes(name)) return name;
-    const found = findProgram(/[\\/]/.test(name) ? resolve(cwd, name) : name, env);
-    const real = found && realPath(resolve(cwd, found));
-    return real && ![name, real].some((path) => RUNS_CODE.test(basename(path))) ? real : undefined;
+  const calls = platform === 'win32' ? powerShellCalls(command) : bashCalls(command);
+  if (!calls?.length) return undefined;
+  const programs = calls.map(([name = '', ...args]) => {
+    if (HARMLESS_BUILTINS.includes(name)) return name;
+    if (
+      /\s/.test(name) ||
+      !INERT.test([name, ...args].join(' ')) ||
+      args.some((arg) => /^--\S*(config|program)/.test(arg))
+    )
+      return undefined;
+    const found = findProgram(name, env);
+    return found && realPath(resolve(cwd, found));
   });
   return programs.every((program) => program !== undefined) ? programs : undefined;
 }
 
-function powerShellNames(command: string): string[] | undefined {
-  const name = /^([\w.-]+)(?: [\w.:\\/=-]+)*$/.exec(command.trim())?.[1];
-  return name ? [name] : undefined;
-}
+const powerShellCalls = (command: string) => (/^[\w.:\\/= -]+$/.test(command) ? [command.split(/ +/)] : undefined);
 
-function bashNames(command: string): string[] | undefined {
+function bashCalls(command: string): string[][] | undefined {
   const script = parse(command);
   if (script.errors?.length) return undefined;
-  const names: string[] = [];
-  const visit = (node: Statement | Statement['command']): boolean => {
+  const calls: string[][] = [];
+  function visit(node: Statement | Statement['command']): boolean {
     if (node.type === 'Statement') return !node.background && visit(node.command);
     if (node.type === 'Pipeline' || node.type === 'AndOr') return node.commands.every(visit);
-    return node.type === 'Command' && node.name !== undefined && isPlain(node) && names.push(node.name.value) > 0;
-  };
-  return script.commands.every(visit) ? names : undefined;
+    if (node.type !== 'Command' || node.prefix.length > 0) return false;
+    const words = [node.name, ...node.suffix];
+    if (!words.every(isLiteral)) return false;
+    calls.push(words.map(({ value }) => value));
+    return true;
+  }
+  return script.commands.every(visit) ? calls : undefined;
 }
 
-const isPlain = ({ name, prefix, suffix }: Command) =>
-  prefix.length === 0 && [name, ...suffix].every((word) => word?.type === 'Word' && isLiteral(word));
-
-const isLiteral = ({ parts = [] }: Word) =>
-  parts.every((part) =>
+const isLiteral = (word: Command['suffix'][number] | undefined): word is Word =>
+  word?.type === 'Word' &&
+  (word.parts ?? []).every((part) =>
     part.type === 'DoubleQuoted'
       ? part.parts.every(({ type }) => type === 'Literal')
       : part.type === 'Literal' || part.type === 'SingleQuoted',

@@ -4,16 +4,23 @@ export const MASK = '[secret hidden by Limpet]';
 
 /** Shorter values, such as the "ollama" that stands in for a key, would match ordinary text. */
 const MIN_LENGTH = 12;
-const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(_|$)|(APIKEY|PASSWORD)$/i;
+const SECRET_NAME =
+  /(^|[_-])(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)([_-]|$)|(APIKEY|PASSWORD|AUTHORIZATION)$/i;
 
 export type Redactor = ReturnType<typeof createRedactor>;
 
 /** Knows the secrets in use, to keep them out of tool results, errors, logs and commands. */
 export function createRedactor() {
   const known = new Set<string>();
+  const add = (value: string | undefined) => void (value && value.length >= MIN_LENGTH && known.add(value));
   return {
-    add(value: string | undefined): void {
-      if (value && value.length >= MIN_LENGTH) known.add(value);
+    add,
+
+    /** Takes the variables or headers whose names say that they are secret. A path to a secret is not one. */
+    addNamed(values: Env): void {
+      for (const [name, value = ''] of Object.entries(values)) {
+        if (SECRET_NAME.test(name) && !/^([~/]|\w:\\)/.test(value)) add(value.replace(/^(Bearer|Basic) /, ''));
+      }
     },
 
     redact(text: string): string {

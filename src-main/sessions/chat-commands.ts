@@ -1,4 +1,4 @@
-import { Refusal } from '../protocol/frames.ts';
+import { messageOf, Refusal } from '../protocol/frames.ts';
 import { type ModelChoice, type Session, type Status, ThinkingLevel } from '../protocol/shapes.ts';
 
 /** What a command can do to the chat that it was typed in. */
@@ -48,7 +48,7 @@ const COMMANDS = new Map<string, ChatCommand>(
       description: 'Start afresh, with another model if you name one. The old chat is kept.',
       async run(model, chat) {
         await chat.reset();
-        return `New chat. ${model ? await chooseModel(model, chat) : ''}`.trim();
+        return `New chat. ${model ? await chooseModel(model, chat).catch(messageOf) : ''}`.trim();
       },
     },
     stop: {

@@ -3,7 +3,7 @@ import { overflowFolder } from '../agent/turn.ts';
 import type { Providers } from '../models/providers.ts';
 import type { Emit } from '../protocol/events.ts';
 import { Refusal } from '../protocol/frames.ts';
-import { chatKey } from '../protocol/keys.ts';
+import { chatKey, ONE_OFF_PREFIX } from '../protocol/keys.ts';
 import type { Result } from '../protocol/methods.ts';
 import type { ChatMessage, Session } from '../protocol/shapes.ts';
 import type { Commands } from '../tools/commands.ts';
@@ -13,6 +13,8 @@ import { toChatMessage } from './display.ts';
 import type { Inbox } from './inbox.ts';
 import type { Lanes } from './lanes.ts';
 import type { Transcripts } from './transcripts.ts';
+
+const KEEP_ONE_OFFS_MS = 7 * 86_400_000;
 
 export interface ChatsOptions {
   directory: Directory;
@@ -45,12 +47,20 @@ export function createChats({
     if (row) emit('session.changed', { session: summary(row), listed: row.listed === 1 });
   }
 
-  /** Skips the queue. It also ends the commands that the chat left running, unless only one run is named. */
+  /** Skips the queue. Ending the running turn also ends the chat's commands in the background. */
   async function stop(key: string, runId?: string): Promise<{ runIds: string[]; aborted: boolean }> {
-    const runIds = lanes.stop(key, runId);
-    const endsCommands = (!runId || runIds.length > 0) && commands.of(key).some((command) => command.isAlive());
-    if (endsCommands) await commands.stop(key);
-    return { runIds, aborted: runIds.length > 0 || endsCommands };
+    const { runIds, wasActive } = lanes.stop(key, runId);
+    const endedCommands = (!runId || wasActive) && (await commands.stop(key));
+    return { runIds, aborted: runIds.length > 0 || endedCommands };
+  }
+
+  function erase(row: SessionRow | undefined): void {
+    if (!row) return;
+    transcripts.remove(row);
+    directory.remove(row);
+    inbox.forget(row.key);
+    emit('session.deleted', { sessionKey: row.key });
+    rmSync(overflowFolder(workspace, row.sessionId), { recursive: true, force: true });
   }
 
   function whenStopped<T>(key: string, task: () => T): Promise<T> {
@@ -106,21 +116,19 @@ export function createChats({
         const old = directory.ensure(key);
         const archiveKey = chatKey(`before-${old.sessionId}`);
         transcripts.unload(key);
+        inbox.forget(key);
         const fresh = directory.restart(key, archiveKey);
         emit('session.rewound', { sessionKey: key });
         announce(archiveKey);
         return summary(fresh);
       }),
 
-    remove: (key: string) =>
-      whenStopped(key, () => {
-        const row = directory.find(key);
-        if (!row) return;
-        transcripts.remove(row);
-        rmSync(overflowFolder(workspace, row.sessionId), { recursive: true, force: true });
-        directory.remove(row);
-        inbox.forget(key);
-        emit('session.deleted', { sessionKey: key });
-      }),
+    remove: (key: string) => whenStopped(key, () => erase(directory.find(key))),
+
+    /** Nobody can open a one-off call's chat, so it is kept only long enough to look into its file. */
+    expireOneOffs(): void {
+      for (const row of directory.unlistedBefore(ONE_OFF_PREFIX, Date.now() - KEEP_ONE_OFFS_MS))
+        if (!lanes.isBusy(row.key)) erase(row);
+    },
   };
 }

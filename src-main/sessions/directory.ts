@@ -76,6 +76,12 @@ export function openDirectory(db: Database) {
     find: (key: string) => select.get(key),
     ensure: (key: string) => select.get(key) ?? update(key, {}),
     update,
+    unlistedBefore: (prefix: string, time: number) =>
+      db
+        .prepare<[number, string], SessionRow>(
+          'SELECT * FROM sessions WHERE listed = 0 AND updatedAt < ? AND instr(key, ?) = 1 LIMIT 20',
+        )
+        .all(time, prefix),
     isEmpty: () => db.prepare('SELECT 1 FROM sessions LIMIT 1').get() === undefined,
 
     list(limit: number, query = ''): SessionRow[] {

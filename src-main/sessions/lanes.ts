@@ -1,24 +1,31 @@
-import type { Input } from '../agent/history.ts';
-import { runTurn, type TurnEvent, type TurnParts } from '../agent/turn.ts';
+import { type Input, recordBare } from '../agent/history.ts';
+import { runTurn, SHUTDOWN, type TurnEvent, type TurnParts } from '../agent/turn.ts';
 import type { LiveConfig } from '../config/live.ts';
 import { textOf } from '../models/types.ts';
 import type { Emit } from '../protocol/events.ts';
 import { messageOf, Refusal } from '../protocol/frames.ts';
 import type { Log } from '../store/log.ts';
 import type { Directory } from './directory.ts';
-import type { Inbox, Outcome } from './inbox.ts';
+import { type Inbox, type Outcome, STOPPED } from './inbox.ts';
 import { type Progress, reportProgress } from './progress.ts';
 import type { Transcripts } from './transcripts.ts';
 
 /** A turn that keeps taking the gateway down with it is not started for ever. */
 const MAX_STARTS = 4;
 
-export interface Run {
+export interface RunOptions {
+  onEvent?: ((event: TurnEvent) => void) | undefined;
+  /** A chat command sent before it, such as a change of model, that has not finished. */
+  after?: Promise<unknown> | undefined;
+  /** It was stopped just before the gateway last ended. */
+  stopped?: boolean;
+}
+
+interface Run extends RunOptions {
   input: Input;
   /** It has been stopped: it is still written to the transcript, but never answered. */
   stop: AbortController;
   progress: Progress;
-  onEvent?: ((event: TurnEvent) => void) | undefined;
   finish(outcome: Outcome): void;
 }
 
@@ -95,22 +102,25 @@ export function createLanes({
     lane.active = [run];
     let outcome: Outcome;
     try {
+      await run.after;
       const reply = await answer(sessionKey, lane, run, usage);
       outcome = reply
-        ? { status: 'ok', text: textOf(reply.content), usage }
-        : { status: 'aborted', text: 'Stopped.', usage };
+        ? { status: 'ok', text: textOf(reply.content), usage, cutOff: reply.stopReason === 'length' }
+        : { ...STOPPED, usage };
     } catch (error) {
       if (!(error instanceof Refusal))
         log.error(error instanceof Error ? (error.stack ?? error.message) : String(error));
       outcome = { status: 'error', text: redact(messageOf(error)), usage };
     }
     // Left unfinished, so that the next start goes on with it.
-    if (closing && outcome.status !== 'ok') return;
+    if (run.stop.signal.reason === SHUTDOWN && outcome.status !== 'ok') return;
     const runs = lane.active.splice(0);
     lane.activity = null;
     try {
-      if (outcome.status === 'error')
-        transcripts.open(sessionKey).append({ type: 'notice', level: 'error', text: outcome.text });
+      const transcript = transcripts.open(sessionKey);
+      for (const { input } of runs) recordBare(transcript, input);
+      if (outcome.status === 'error') transcript.append({ type: 'notice', level: 'error', text: outcome.text });
+      if (outcome.status === 'aborted') transcript.append({ type: 'stop' });
       inbox.finish(
         runs.map(({ input }) => input.id),
         outcome,
@@ -146,7 +156,7 @@ export function createLanes({
     function report(event: TurnEvent): void {
       progress.report(event);
       for (const each of lane.active) each.onEvent?.(event);
-      const activity = event.type === 'setback' ? redact(event.activity) : null;
+      const activity = event.type === 'setback' ? event.activity : null;
       if (event.type === 'usage') {
         const { reply, contextTokens, contextWindow } = event;
         usage.input += reply.usage.totalTokens - reply.usage.output;
@@ -178,28 +188,40 @@ export function createLanes({
 
   return {
     /** The input must be in the inbox already. */
-    run: (sessionKey: string, input: Input, onEvent?: Run['onEvent']) =>
+    run: (sessionKey: string, input: Input, options: RunOptions) =>
       new Promise<Outcome>((resolve) => {
         const progress = reportProgress(emit, sessionKey, input.id);
         const finish = (outcome: Outcome) => {
           progress.end(outcome);
           resolve(outcome);
         };
-        enqueue(sessionKey, { input, stop: new AbortController(), progress, onEvent, finish });
+        const stop = new AbortController();
+        if (options.stopped) stop.abort();
+        enqueue(sessionKey, { ...options, input, stop, progress, finish });
       }),
 
     /** Runs a task once everything before it has ended, and before anything that arrives later. */
     between: <T>(sessionKey: string, task: () => T) =>
       new Promise<T>((resolve) => enqueue(sessionKey, () => resolve((async () => task())()))),
 
-    /** Stops every run in the session, or only the turn of the given one. Returns their ids. */
-    stop(sessionKey: string, runId?: string): string[] {
+    /** Stops every run in the session, or only the turn of the given one. `wasActive` says that this ends the running turn. */
+    stop(sessionKey: string, runId?: string): { runIds: string[]; wasActive: boolean } {
       const lane = lanes.get(sessionKey);
       const isNamed = (run: Run) => !runId || run.input.id === runId;
       const active = lane?.active.some(isNamed) ? lane.active : [];
       const runs = [...active, ...(lane?.waiting.filter(isRun).filter(isNamed) ?? [])];
+      const runIds = runs.map(({ input }) => input.id);
       for (const run of runs) run.stop.abort();
-      return runs.map(({ input }) => input.id);
+      inbox.markStopped(runIds);
+      // A waiting message that is named is withdrawn, and must not hold up those behind it.
+      const [withdrawn] = runId && active.length === 0 ? runs : [];
+      if (lane && withdrawn) {
+        lane.waiting.splice(lane.waiting.indexOf(withdrawn), 1);
+        inbox.finish(runIds, STOPPED);
+        withdrawn.finish(STOPPED);
+        onChange(sessionKey);
+      }
+      return { runIds, wasActive: active.length > 0 };
     },
 
     stateOf(sessionKey: string) {
@@ -221,7 +243,7 @@ export function createLanes({
 
     async close(): Promise<void> {
       closing = true;
-      for (const run of [...lanes.values()].flatMap(runsIn)) run.stop.abort();
+      for (const run of [...lanes.values()].flatMap(runsIn)) run.stop.abort(SHUTDOWN);
       await Promise.all([...lanes.values()].map((lane) => lane.idle));
     },
   };

@@ -1,9 +1,11 @@
+import { isUser } from '../agent/entries.ts';
 import type { Input } from '../agent/history.ts';
 import type { TurnParts } from '../agent/turn.ts';
 import type { LiveConfig } from '../config/live.ts';
 import type { Providers } from '../models/providers.ts';
 import type { Emit } from '../protocol/events.ts';
 import { messageOf, Refusal } from '../protocol/frames.ts';
+import { ONE_OFF_PREFIX } from '../protocol/keys.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Database } from '../store/database.ts';
 import type { Log } from '../store/log.ts';
@@ -12,7 +14,7 @@ import { type CommandTarget, parseCommand } from './chat-commands.ts';
 import { createChats } from './chats.ts';
 import { openDirectory } from './directory.ts';
 import { type Outcome, openInbox } from './inbox.ts';
-import { createLanes, type Run } from './lanes.ts';
+import { createLanes, type RunOptions } from './lanes.ts';
 import { reportProgress } from './progress.ts';
 import { openTranscripts } from './transcripts.ts';
 
@@ -50,6 +52,7 @@ export function createSessions(options: SessionsOptions) {
   const lanes = createLanes({ ...options, directory, inbox, transcripts, onChange: (key) => chats.announce(key) });
   const chats = createChats({ ...options, directory, inbox, transcripts, lanes, workspace: turnParts.workspace });
   const inFlight = new Map<string, Promise<Outcome>>();
+  const latestCommand = new Map<string, Promise<Outcome>>();
   if (directory.isEmpty()) db.transaction(transcripts.relist)();
   // Read now, so that nothing that arrives before `resume` is taken for a leftover.
   const leftOver = inbox.unfinished();
@@ -84,11 +87,23 @@ export function createSessions(options: SessionsOptions) {
     return outcome;
   }
 
-  function dispatch(key: string, input: Input, onEvent?: Run['onEvent']): Promise<Outcome> {
+  function dispatch(key: string, input: Input, options: RunOptions): Promise<Outcome> {
     const command = input.kind === 'message' && !input.attachments?.length && parseCommand(input.text);
-    const outcome = command ? runCommand(key, input.id, command) : lanes.run(key, input, onEvent);
+    const outcome = command
+      ? runCommand(key, input.id, command)
+      : lanes.run(key, input, { ...options, after: latestCommand.get(key) });
     inFlight.set(input.id, outcome);
-    return outcome.finally(() => inFlight.delete(input.id));
+    if (command) latestCommand.set(key, outcome);
+    return outcome.finally(() => {
+      inFlight.delete(input.id);
+      if (latestCommand.get(key) === outcome) latestCommand.delete(key);
+    });
+  }
+
+  function isEditable(key: string, id: string): boolean {
+    const { entries, positionOf } = transcripts.open(key);
+    const entry = entries[positionOf(id) ?? -1];
+    return entry !== undefined && isUser(entry);
   }
 
   return {
@@ -97,22 +112,29 @@ export function createSessions(options: SessionsOptions) {
     todayCost: directory.todayCost,
 
     /** The input is stored when this returns. Sending an id again gives the first outcome, and starts nothing. */
-    submit(key: string, input: Input, onEvent?: Run['onEvent']): Receipt {
+    submit(key: string, input: Input, onEvent?: RunOptions['onEvent']): Receipt {
+      const earlier = inbox.find(input.id);
+      if (earlier && earlier.sessionKey !== key)
+        throw new Refusal('That idempotencyKey was already used in another chat.');
+      if (earlier?.outcome) return { status: 'ok', outcome: Promise.resolve(earlier.outcome) };
       const running = inFlight.get(input.id);
       if (running) return { status: 'in_flight', outcome: running };
-      const finished = inbox.outcomeOf(input.id);
-      if (finished) return { status: 'ok', outcome: Promise.resolve(finished) };
       if (input.kind === 'message') check(input, lanes.stateOf(key).queued.length);
+      const replaces = input.kind === 'message' && input.replaces;
+      if (replaces && !isEditable(key, replaces)) throw new Refusal('The message to edit is no longer in this chat.');
+      if (key.startsWith(ONE_OFF_PREFIX)) chats.expireOneOffs();
       directory.ensure(key);
       inbox.add(key, input);
       // An edit makes whatever is being answered moot.
-      if (input.kind === 'message' && input.replaces) lanes.stop(key);
-      return { status: 'started', outcome: dispatch(key, input, onEvent) };
+      if (replaces) lanes.stop(key);
+      return { status: 'started', outcome: dispatch(key, input, { onEvent }) };
     },
 
-    /** Goes on with what the last run left unfinished. */
+    /** Goes on with what the last run left unfinished. A one-off call has lost its caller, who will send it again. */
     resume(): void {
-      for (const { sessionKey, input } of leftOver.splice(0)) void dispatch(sessionKey, input);
+      for (const { sessionKey, input, stopped } of leftOver.splice(0)) {
+        void dispatch(sessionKey, input, { stopped: stopped || sessionKey.startsWith(ONE_OFF_PREFIX) });
+      }
     },
 
     close: lanes.close,

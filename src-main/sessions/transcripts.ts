@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, rmSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { callsIn, type Entry, isAssistant, isEntry, isUser, type Transcript } from '../agent/entries.ts';
 import { textOf } from '../models/types.ts';
 import type { Emit } from '../protocol/events.ts';
@@ -48,7 +48,7 @@ export function openTranscripts({ folder, directory, emit, log, isBusy }: Transc
       entries: file.entries,
       positionOf: file.positionOf,
       append(body, { id = randomBytes(8).toString('hex'), parentId = file.entries.at(-1)?.id ?? null } = {}) {
-        const entry: Entry = { id, parentId, timestamp: Date.now(), ...body };
+        const entry: Entry = { ...body, id, parentId, timestamp: Date.now() };
         // A call that may have run must never be forgotten.
         const dropped = file.append(entry, isAssistant(entry) && callsIn(entry.message).length > 0);
         note(row, entry);
@@ -83,10 +83,19 @@ export function openTranscripts({ folder, directory, emit, log, isBusy }: Transc
 
     /** The files are the truth: when the list of chats is lost, it is made again from them. */
     relist(): void {
-      for (const name of readdirSync(folder).filter((each) => each.endsWith('.jsonl'))) {
-        const sessionId = name.slice(0, -'.jsonl'.length);
-        const row = directory.update(chatKey(sessionId), { sessionId });
-        for (const entry of load(row).entries) note(row, entry);
+      const ids = readdirSync(folder)
+        .filter((name) => name.endsWith('.jsonl'))
+        .map((name) => basename(name, '.jsonl'));
+      const newestFirst = ids.map((id) => ({ id, at: statSync(pathOf(id)).mtimeMs })).sort((a, b) => b.at - a.at);
+      for (const { id: sessionId } of newestFirst) {
+        const { storedKey, entries } = openTranscriptFile(
+          pathOf(sessionId),
+          { id: sessionId, key: chatKey(sessionId) },
+          isEntry,
+        );
+        // Older files under one key were put aside by /new.
+        const row = directory.update(directory.find(storedKey) ? chatKey(sessionId) : storedKey, { sessionId });
+        for (const entry of entries) note(row, entry);
       }
     },
   };

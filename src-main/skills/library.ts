@@ -24,12 +24,14 @@ export interface LibraryOptions {
   /** Highest precedence first. */
   roots(): SkillRoot[];
   env: Env;
+  /** A link must not pull a protected file into the prompt. */
+  isProtected(realPath: string): boolean;
   onChange(): void;
 }
 
 export type SkillLibrary = ReturnType<typeof openSkills>;
 
-export function openSkills({ roots, env, onChange }: LibraryOptions) {
+export function openSkills({ roots, env, isProtected, onChange }: LibraryOptions) {
   const parsed = new Map<string, { fingerprint: string | undefined; skill: ParsedSkill }>();
   let found: FoundSkill[] | undefined;
   let watching: { folders: string; watcher: FSWatcher } | undefined;
@@ -38,6 +40,8 @@ export function openSkills({ roots, env, onChange }: LibraryOptions) {
     const now = fingerprint(filePath);
     const known = parsed.get(filePath);
     if (known && known.fingerprint === now) return known.skill;
+    if (!now || isProtected(realpathSync.native(filePath)))
+      throw new Error('It is not an ordinary file, or links to a protected one.');
     if (statSync(filePath).size > MAX_BYTES) throw new Error('It is over 256 KB. Move the detail to files beside it.');
     const skill = parseSkill(decodeText(readFileSync(filePath), 'It'), basename(dirname(filePath)));
     parsed.set(filePath, { fingerprint: now, skill });

@@ -25,14 +25,14 @@ export function parseSkill(source: string, folderName: string): ParsedSkill {
   const text = withUnixNewlines(source).trimStart();
   // Cut out here, so that gray-matter never sees a language tag: it would execute `---js`.
   const [block, header = ''] = /^---[^\n]*\n((?:[^\n]*\n)*?)---[ \t]*(?:\n|$)/.exec(text) ?? [''];
-  const fields = readFields(header);
+  const fields = readFields(header.replaceAll('\u00a0', ' '));
   const description = oneLine(fields.description) || firstParagraph(text.slice(block.length));
   if (!description)
     throw new Error('It has no description and no text. Add a "description:" line to its front matter.');
   return {
     name: oneLine(fields.name).slice(0, 100) || folderName,
     description,
-    forModel: String(fields['disable-model-invocation']) !== 'true',
+    forModel: fields['disable-model-invocation'] !== true && fields['disable-model-invocation'] !== 'true',
     needs: readNeeds(fields.metadata),
   };
 }

@@ -37,6 +37,7 @@ const MIGRATIONS = [
      receivedAt INTEGER NOT NULL,
      input TEXT,
      starts INTEGER NOT NULL DEFAULT 0,
+     stopped INTEGER NOT NULL DEFAULT 0,
      outcome TEXT
    );
    CREATE INDEX inbox_unfinished ON inbox (receivedAt) WHERE outcome IS NULL;

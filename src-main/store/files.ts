@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { mkdir, open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -19,8 +19,7 @@ export function decodeText(bytes: Uint8Array, name: string): string {
 
 export const withUnixNewlines = (text: string) => text.replace(/\r\n?/g, '\n');
 
-/** Only a text that is CRLF throughout is converted and converted back, so that no other line ever changes. */
-export const isCrlf = (text: string) => text.includes('\r\n') && !/(?<!\r)\n/.test(text);
+const isCrlf = (text: string) => text.includes('\r\n') && !/(?<!\r)\n/.test(text);
 
 /** Gives edited text the byte-order mark and line ends of the file that it came from. */
 export function inStyleOf(original: Buffer, text: string): string {
@@ -31,7 +30,7 @@ export function inStyleOf(original: Buffer, text: string): string {
 
 /** Changes whenever the file does; undefined if there is no such file. */
 export function fingerprint(path: string): string | undefined {
-  const info = statSync(path, { throwIfNoEntry: false, bigint: true });
+  const info = existsSync(path) ? statSync(path, { throwIfNoEntry: false, bigint: true }) : undefined;
   return info?.isFile() ? `${info.ino}:${info.size}:${info.mtimeNs}:${info.ctimeNs}` : undefined;
 }
 
@@ -52,6 +51,8 @@ export async function writeAtomically(path: string, data: string | Uint8Array, m
   const target = await realpath(path).catch(ifMissing(path));
   const existing = await stat(target).catch(ifMissing(undefined));
   const temporary = join(dirname(target), `.${basename(target).slice(0, 50)}.${randomBytes(6).toString('hex')}.tmp`);
+  // A rename would replace even a file that is marked as not to be changed.
+  if (existing && !(existing.mode & 0o200)) throw new Error(`${path} is read-only.`);
   await mkdir(dirname(target), { recursive: true });
   try {
     const file = await open(temporary, 'wx', mode);

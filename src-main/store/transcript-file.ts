@@ -28,6 +28,7 @@ export function openTranscriptFile<Entry extends Linked>(
   const entries: Entry[] = [];
   const positions = new Map<string, number>();
   let damagedLines = 0;
+  let storedKey = header.key;
 
   /** Returns the entries that this one takes off the live branch. */
   function link(entry: Entry): Entry[] {
@@ -46,6 +47,7 @@ export function openTranscriptFile<Entry extends Linked>(
     else if (value?.type !== 'session') damagedLines++;
     else if (Number(value.version) > FORMAT_VERSION)
       throw new Refusal('A newer Limpet wrote this chat. Update Limpet to open it.');
+    else if (typeof value.key === 'string') storedKey = value.key;
   }
 
   const headerLine = JSON.stringify({ type: 'session', version: FORMAT_VERSION, ...header, timestamp: Date.now() });
@@ -55,6 +57,7 @@ export function openTranscriptFile<Entry extends Linked>(
   return {
     entries: entries as readonly Entry[],
     damagedLines,
+    storedKey,
     positionOf: (id: string) => positions.get(id),
 
     /** `durable` waits for the disk, so that the entry outlives a power cut as well as a crash. */

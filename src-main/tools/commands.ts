@@ -87,8 +87,7 @@ function startCommand(shell: Shell, { sessionKey, command, cwd, env, timeoutSeco
     /** How it ended; undefined while it runs. */
     ending: () => ending,
     exitCode: () => child.exitCode,
-    /** False once neither it nor any child holds its pipes. */
-    isAlive: () => !closed && child.pid !== undefined,
+
     recent: () => stripVTControlCharacters(recent),
     log: () => from(0),
     /** What it has printed since the last time. */
@@ -106,12 +105,15 @@ export type Commands = ReturnType<typeof createCommands>;
 export function createCommands() {
   const all = new Set<Command>();
   const of = (sessionKey: string) => [...all].filter((command) => command.sessionKey === sessionKey);
-  const killAll = (commands: Command[]) => Promise.all(commands.map((command) => command.kill('Stopped')));
+  /** What a finished command left behind is spared: it may be the owner's browser or editor. Returns whether any ran. */
+  const killAll = async (commands: Command[]) =>
+    (await Promise.all(commands.filter((command) => !command.ending()).map((command) => command.kill('Stopped'))))
+      .length > 0;
 
   return {
     of,
     start(shell: Shell, launch: Launch): Command {
-      const finished = [...all].filter((command) => !command.isAlive());
+      const finished = [...all].filter((command) => command.ending());
       if (all.size - finished.length >= MAX_RUNNING)
         throw new Error(`${MAX_RUNNING} commands are already running. End one with the process tool.`);
       for (const old of finished.slice(0, -MAX_FINISHED_KEPT)) all.delete(old);
@@ -120,7 +122,7 @@ export function createCommands() {
       return command;
     },
     titleOf: (id: string | undefined) => [...all].find((command) => command.id === id)?.command,
-    forget: (command: Command) => command.isAlive() || all.delete(command),
+    forget: (command: Command) => command.ending() && all.delete(command),
     stop: (sessionKey: string) => killAll(of(sessionKey)),
     close: () => killAll([...all]),
   };

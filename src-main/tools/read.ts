@@ -1,6 +1,8 @@
+import { isUtf8 } from 'node:buffer';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { z } from 'zod';
 import { LIMITS } from '../protocol/limits.ts';
+import type { Redactor } from '../secrets/redactor.ts';
 import { ifMissing, withUnixNewlines } from '../store/files.ts';
 import { head } from './clip.ts';
 import { imageType } from './images.ts';
@@ -21,7 +23,7 @@ type Range = Omit<z.output<typeof Input>, 'path'>;
 /** Turns a path as the model wrote it into the real one. */
 export type Locate = (path: string) => string;
 
-export const readTool = (locate: Locate) =>
+export const readTool = (locate: Locate, redact: Redactor['redact']) =>
   defineTool({
     name: 'read',
     common: true,
@@ -30,7 +32,7 @@ export const readTool = (locate: Locate) =>
     renamed: { file_path: 'path' },
     plan({ path: given, ...range }) {
       const path = locate(given);
-      return { effect: { kind: 'read', path }, run: (context) => read(path, range, context) };
+      return { effect: { kind: 'read', path }, run: (context) => read(path, range, context, redact) };
     },
   });
 
@@ -43,7 +45,12 @@ export async function readWhole(path: string): Promise<Buffer> {
   return readFile(path);
 }
 
-async function read(path: string, range: Range, { maxBytes, signal }: ToolContext): Promise<ToolOutput> {
+async function read(
+  path: string,
+  range: Range,
+  { maxBytes, signal }: ToolContext,
+  redact: Redactor['redact'],
+): Promise<ToolOutput> {
   const room = maxBytes - FOOTER_BYTES;
   if ((await stat(path).catch(ifMissing(undefined)))?.isDirectory()) {
     const entries = await readdir(path, { withFileTypes: true });
@@ -58,8 +65,10 @@ async function read(path: string, range: Range, { maxBytes, signal }: ToolContex
   if (bytes.toString('latin1', 0, 5) === '%PDF-') return says(await readPdf(bytes, range, room, signal));
   if (bytes.subarray(0, 8192).includes(0))
     throw new Error(`${path} is not UTF-8 text, an image or a PDF. Convert it with a command.`);
-  const text = withUnixNewlines(new TextDecoder().decode(bytes));
-  return says(text ? page(text.replace(/\n$/, '').split('\n'), range, room) : 'The file is empty.');
+  // Masked before it is paged, or a page could start in the middle of a key.
+  const text = redact(withUnixNewlines(new TextDecoder().decode(bytes)));
+  const warning = isUtf8(bytes) ? '' : '[Not UTF-8, so some characters are wrong.]\n';
+  return says(text ? warning + page(text.replace(/\n$/, '').split('\n'), range, room) : 'The file is empty.');
 }
 
 /** As many whole lines as fit. A single line that does not fit is paged by `column`. */

@@ -1,15 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { z } from 'zod';
 import { MASK } from '../secrets/redactor.ts';
-import {
-  createQueue,
-  decodeText,
-  ifMissing,
-  inStyleOf,
-  isCrlf,
-  withUnixNewlines,
-  writeAtomically,
-} from '../store/files.ts';
+import { createQueue, decodeText, ifMissing, inStyleOf, withUnixNewlines, writeAtomically } from '../store/files.ts';
 import { type Locate, readWhole } from './read.ts';
 import { defineTool, says, type Tool } from './tool.ts';
 
@@ -51,11 +43,7 @@ export function writingTools(locate: Locate): Tool[] {
       const path = locate(given);
       async function run() {
         const bytes = await readWhole(path);
-        const before = decodeText(bytes, given);
-        const after = isCrlf(before)
-          ? applyEdits(before.replaceAll('\r\n', '\n'), edits.map(withUnixEdit))
-          : applyEdits(before, edits);
-        await writeAtomically(path, inStyleOf(bytes, after));
+        await writeAtomically(path, inStyleOf(bytes, applyEdits(decodeText(bytes, given), edits)));
         return says(`Made ${edits.length} edit${edits.length > 1 ? 's' : ''} in ${given}.`);
       }
       const preview = edits.map((each) => `Replace:\n${each.oldText}\nWith:\n${each.newText}`).join('\n\n');
@@ -72,14 +60,14 @@ export function writingTools(locate: Locate): Tool[] {
   return [write, { ...edit, plan: planEdit }];
 }
 
-const withUnixEdit = (edit: Edit): Edit => ({
-  oldText: withUnixNewlines(edit.oldText),
-  newText: withUnixNewlines(edit.newText),
-});
-
 /** All edits are matched against the original, and either all apply or none does. */
-export function applyEdits(text: string, edits: Edit[]): string {
-  const spans = edits.map(({ oldText, newText }, index) => {
+export function applyEdits(original: string, edits: Edit[]): string {
+  // `read` shows every line end as a line feed, so that is what is matched.
+  const text = withUnixNewlines(original);
+  const crlfAt = [...original.matchAll(/\r\n/g)].map(({ index }, before) => index - before);
+  const inOriginal = (position: number) => position + crlfAt.filter((at) => at < position).length;
+  const spans = edits.map(({ oldText: given, newText }, index) => {
+    const oldText = withUnixNewlines(given);
     const start = text.indexOf(oldText);
     if (start < 0)
       throw new Error(`Nothing was changed: edit ${index + 1}'s oldText is not in the file. Read it again.`);
@@ -87,14 +75,14 @@ export function applyEdits(text: string, edits: Edit[]): string {
       throw new Error(
         `Nothing was changed: edit ${index + 1}'s oldText matches several places. Include more of the text around it.`,
       );
-    return { start, end: start + oldText.length, newText };
+    return { start: inOriginal(start), end: inOriginal(start + oldText.length), newText };
   });
   let result = '';
   let done = 0;
   for (const { start, end, newText } of spans.sort((a, b) => a.start - b.start)) {
     if (start < done) throw new Error('Nothing was changed: two edits overlap. Make them one.');
-    result += text.slice(done, start) + newText;
+    result += original.slice(done, start) + newText;
     done = end;
   }
-  return result + text.slice(done);
+  return result + original.slice(done);
 }

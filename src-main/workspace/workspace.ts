@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../protocol/frames.ts';
+import { messageOf, Refusal } from '../protocol/frames.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Problem, WorkspaceFile } from '../protocol/shapes.ts';
 import { decodeText, fingerprint, withUnixNewlines } from '../store/files.ts';
@@ -34,7 +34,7 @@ export interface WorkspaceOptions {
   templates: string;
   /** Judges a file by where it really is: a link must not pull a protected file into the prompt. */
   isProtected(realPath: string): boolean;
-  report(problems: Problem[]): void;
+  report(source: string, problems: Problem[]): void;
 }
 
 export function openWorkspace({ folder, templates, isProtected, report }: WorkspaceOptions) {
@@ -45,15 +45,15 @@ export function openWorkspace({ folder, templates, isProtected, report }: Worksp
   function root(): string {
     const setting = folder();
     if (ready?.setting === setting && existsSync(ready.real)) return ready.real;
-    mkdirSync(setting, { recursive: true, mode: 0o700 });
-    const real = realpathSync.native(setting);
-    // Once any of them is there, a missing one was deleted on purpose.
-    if (standingFiles(real).every(({ path }) => !existsSync(path))) {
-      for (const name of Object.keys(STANDING_FILES))
-        writeFileSync(join(real, name), readFileSync(join(templates, name)));
+    try {
+      ready = { setting, real: prepare(setting, templates) };
+      report('workspace', []);
+      return ready.real;
+    } catch (error) {
+      const message = `The workspace ${setting} cannot be opened (${messageOf(error)}). Check agents.defaults.workspace.`;
+      report('workspace', [{ key: 'agents.defaults.workspace', message }]);
+      throw new Refusal(message, 'UNAVAILABLE');
     }
-    ready = { setting, real };
-    return real;
   }
 
   function read(path: string, name: string): string {
@@ -63,16 +63,22 @@ export function openWorkspace({ folder, templates, isProtected, report }: Worksp
     if (known?.fingerprint === now) return known.text;
     if (isProtected(realpathSync.native(path))) throw new Error(`${name} links to a protected file.`);
     if (statSync(path).size > LIMITS.editorBytes) throw new Error(`${name} is over 2 MB.`);
-    // Comments are hints for the owner, and cost no tokens.
-    const text = withUnixNewlines(decodeText(readFileSync(path), name))
-      .replace(/^<!--[\s\S]*?-->\n*/gm, '')
-      .trim();
+    const text = withoutComments(withUnixNewlines(decodeText(readFileSync(path), name))).trim();
     cache.set(path, { fingerprint: now, text });
     return text;
   }
 
   return {
     root,
+
+    /** Opens it now, so that a wrong setting is reported before the first message. */
+    check(): void {
+      try {
+        root();
+      } catch {
+        // It has been reported.
+      }
+    },
 
     /** What the model is told, by file name: the standing files, and the notes of the given days. */
     forPrompt(days: string[], maxChars: number): Map<string, string> {
@@ -84,21 +90,15 @@ export function openWorkspace({ folder, templates, isProtected, report }: Worksp
       for (const { name, path } of [...standing, ...notes]) {
         try {
           const text = read(path, name);
-          const tooLong = text.length > maxChars;
-          if (text)
-            sections.set(
-              name,
-              tooLong ? `${text.slice(0, maxChars).toWellFormed()}\n[Cut here. Read the file for the rest.]` : text,
-            );
-          if (tooLong)
-            problems.push({
-              message: `${name} is long, so the assistant is given only its first ${maxChars.toLocaleString('en')} characters unasked.`,
-            });
+          if (text) sections.set(name, shorten(text, name, maxChars));
+          const share = () => `${maxChars.toLocaleString('en')} of its characters`;
+          if (text.length > maxChars)
+            problems.push({ message: `${name} is long, so the assistant is given only ${share()} unasked.` });
         } catch (error) {
           problems.push({ message: `${messageOf(error)} The assistant is working without it.` });
         }
       }
-      report(problems);
+      report('workspace files', problems);
       return sections;
     },
 
@@ -112,7 +112,9 @@ export function openWorkspace({ folder, templates, isProtected, report }: Worksp
     list(): WorkspaceFile[] {
       const base = root();
       const notes = join(base, 'memory');
-      const noteNames = existsSync(notes) ? readdirSync(notes).filter((name) => /\.md$/i.test(name)) : [];
+      const noteNames = statSync(notes, { throwIfNoEntry: false })?.isDirectory()
+        ? readdirSync(notes).filter((name) => /\.md$/i.test(name))
+        : [];
       return [
         ...standingFiles(base).filter(({ name, path }) => name !== 'BOOTSTRAP.md' || existsSync(path)),
         ...noteNames
@@ -122,6 +124,30 @@ export function openWorkspace({ folder, templates, isProtected, report }: Worksp
       ];
     },
   };
+}
+
+function prepare(folder: string, templates: string): string {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const real = realpathSync.native(folder);
+  // Once any of them is there, a missing one was deleted on purpose.
+  if (standingFiles(real).every(({ path }) => !existsSync(path))) {
+    for (const name of Object.keys(STANDING_FILES))
+      writeFileSync(join(real, name), readFileSync(join(templates, name)));
+  }
+  return real;
+}
+
+/** Comments are hints for the owner, and cost no tokens. One that is never closed is text. */
+const withoutComments = (text: string) =>
+  text.replace(/^<!--[\s\S]*?(-->\n*|(?![\s\S]))/gm, (whole, end) => (end ? '' : whole));
+
+/** A day's notes keep their newest lines, and other files their first. */
+function shorten(text: string, name: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const note = '[Cut here. Read the file for the rest.]';
+  return (
+    name.startsWith('memory/') ? `${note}\n${text.slice(-maxChars)}` : `${text.slice(0, maxChars)}\n${note}`
+  ).toWellFormed();
 }
 
 /** Finds each in any letter case, as `soul.md`. */
