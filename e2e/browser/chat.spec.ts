@@ -88,7 +88,7 @@ test('a chat that is opened in the middle of a reply can be scrolled up', async 
   await expect.poll(() => replies(app).locator('p').count()).toBeGreaterThan(40);
   await app.reload();
   await expect(replies(app)).toBeVisible();
-  await app.mouse.move(700, 300);
+  await app.getByRole('region', { name: 'Messages' }).hover();
   await app.mouse.wheel(0, -100_000);
   await expect(questions(app)).toBeInViewport();
   const drawn = await replies(app).locator('p').count();

@@ -5,6 +5,8 @@ const AWAY_PX = 80;
 /** How long scrolling may go on after the input that began it. */
 const INPUT_MS = 800;
 const SETTLE_MS = 400;
+/** A turn of the wheel is reported before it has moved anything, and scrolling meanwhile would cancel it. */
+const WHEEL_LAG_MS = 250;
 
 /** Keeps a growing list scrolled to its end, until the reader scrolls up or unfolds something. */
 export function useFollow() {
@@ -12,6 +14,7 @@ export function useFollow() {
   const [away, setAway] = useState(false);
   const following = useRef(true);
   const steeredUntil = useRef(0);
+  const pausedUntil = useRef(0);
   const last = useRef({ top: 0, height: 0, followedAt: 0 });
 
   const observe = useCallback(() => {
@@ -32,14 +35,14 @@ export function useFollow() {
 
   const follow = useCallback(() => {
     observe();
-    if (!scroller || !following.current) return;
+    if (!scroller || !following.current || performance.now() < pausedUntil.current) return;
     scroller.scrollTop = scroller.scrollHeight;
     last.current = { ...last.current, top: scroller.scrollTop, followedAt: performance.now() };
   }, [scroller, observe]);
 
   const jumpToEnd = useCallback(() => {
     following.current = true;
-    steeredUntil.current = last.current.top = 0;
+    steeredUntil.current = pausedUntil.current = last.current.top = 0;
     follow();
   }, [follow]);
 
@@ -51,8 +54,12 @@ export function useFollow() {
     const steerIf = (condition: boolean) => {
       if (condition) steeredUntil.current = performance.now() + INPUT_MS;
     };
+    const yieldToWheel = ({ deltaY }: WheelEvent) => {
+      steerIf(deltaY < 0);
+      if (deltaY < 0) pausedUntil.current = performance.now() + WHEEL_LAG_MS;
+    };
     scroller.addEventListener('scroll', observe, options);
-    scroller.addEventListener('wheel', ({ deltaY }) => steerIf(deltaY < 0), options);
+    scroller.addEventListener('wheel', yieldToWheel, options);
     scroller.addEventListener('touchmove', () => steerIf(true), options);
     scroller.addEventListener('keydown', ({ key }) => steerIf(key !== 'Enter'), options);
     for (const type of ['pointerdown', 'pointermove'] as const) {
