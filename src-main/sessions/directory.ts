@@ -135,7 +135,10 @@ export function openDirectory(db: Database) {
 
 function around(text: string | undefined, word: string): string | undefined {
   if (text === undefined) return undefined;
-  const start = Math.max(0, text.toLowerCase().indexOf(word) - SNIPPET_CHARS / 2);
+  const at = Math.max(0, text.toLowerCase().indexOf(word));
+  const earliest = Math.max(0, at - SNIPPET_CHARS / 2);
+  // Starts at a word, in scripts that have spaces.
+  const start = earliest && earliest + text.slice(earliest, at).search(/\s/) + 1;
   return (
     (start > 0 ? '…' : '') +
     text
