@@ -83,6 +83,7 @@ const ModelOrder = z.strictObject({
     .meta(shown('Models', 'Fallback models', 'Tried in order when the chosen model fails.', 'models')),
 });
 
+const toolNames = z.array(z.string().min(1).max(200)).default([]);
 const seconds = (fallback: number) => z.number().positive().max(86_400).default(fallback);
 
 export const Config = z.strictObject({
@@ -102,6 +103,21 @@ export const Config = z.strictObject({
         .min(1)
         .default('workspace')
         .describe("The assistant's folder. A relative path starts at Limpet's own folder."),
+      sandbox: section({
+        mode: z.enum(['all', 'off']).default('all').describe('With `off`, commands run outside the sandbox, and ask.'),
+        backend: z
+          .enum(['system', 'docker', 'podman'])
+          .default('system')
+          .meta(shown('Safety', 'Sandbox', "What confines commands: the system's own sandbox, or a container.")),
+        docker: section({
+          image: z
+            .string()
+            .min(1)
+            .max(300)
+            .default('docker.io/library/node:24')
+            .describe('The image that commands run in, with a container back end.'),
+        }),
+      }),
       bootstrapMaxChars: z
         .int()
         .min(500)
@@ -117,6 +133,81 @@ export const Config = z.strictObject({
       shown('Models', 'Timeout for local models', 'The same, for a model on this computer or network.'),
     ),
     providers: z.record(z.string(), ProviderSettings).default({}),
+  }),
+  tools: section({
+    askEveryTime: z
+      .boolean()
+      .default(false)
+      .meta(shown('Safety', 'Ask before every tool', 'Even reading a file in the workspace waits for your yes.')),
+    profile: z
+      .enum(['minimal', 'messaging', 'coding', 'full'])
+      .default('full')
+      .meta(
+        shown(
+          'Safety',
+          'Tools',
+          'Which tools the assistant has. Minimal and messaging have no files, commands or web.',
+        ),
+      ),
+    allow: toolNames.describe('If it is not empty, only these tools. Takes names, `*` and groups such as `group:fs`.'),
+    alsoAllow: toolNames.describe('Tools added to the profile.'),
+    deny: toolNames.describe('Tools that are never used. It wins over the rest.'),
+    exec: section({
+      security: z
+        .enum(['deny', 'allowlist', 'full'])
+        .default('allowlist')
+        .describe('`deny` runs no commands. `full` lets any run outside the sandbox.'),
+      ask: z
+        .enum(['off', 'on-miss', 'always'])
+        .default('on-miss')
+        .describe('`off` refuses what no rule covers. `always` asks for every command, in the sandbox too.'),
+      safeBins: toolNames
+        .default(['cut', 'uniq', 'head', 'tail', 'tr', 'wc'])
+        .describe('Programs that need no rule outside the sandbox while they only filter their input.'),
+    }),
+    web: section({
+      search: section({
+        provider: z
+          .enum(['auto', 'brave', 'searxng', 'duckduckgo'])
+          .default('auto')
+          .meta(
+            shown(
+              'Web',
+              'Search engine',
+              'Auto takes Brave if there is a secret called BRAVE_API_KEY, else SearXNG if it has an address, else DuckDuckGo.',
+            ),
+          ),
+        apiKey: z.string().optional().describe("Brave's key, if it is not the secret or variable `BRAVE_API_KEY`."),
+        baseUrl: webAddress
+          .optional()
+          .meta(shown('Web', 'Search address', 'Your SearXNG server, or another address for the chosen engine.')),
+      }),
+    }),
+  }),
+  spend: section({
+    dailyLimit: z
+      .number()
+      .min(0)
+      .default(5)
+      .meta(shown('Spending', 'Daily limit', 'US dollars a day, after which no model is called. 0 is no limit.')),
+    dailyUnpricedTokens: z
+      .int()
+      .min(0)
+      .default(2_000_000)
+      .meta(
+        shown(
+          'Spending',
+          'Daily limit without a price',
+          'Tokens a day for remote models whose price is not known. 0 is no limit.',
+        ),
+      ),
+  }),
+  undo: section({
+    maxMegabytes: z
+      .int()
+      .min(10)
+      .default(2000)
+      .meta(shown('Safety', 'Space for undo', 'Megabytes. The oldest changes are forgotten first.')),
   }),
   approvals: section({
     timeoutSeconds: seconds(1800).meta(

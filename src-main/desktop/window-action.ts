@@ -3,7 +3,7 @@ import type { WindowAction } from '../protocol/bridge.ts';
 
 const Destination = z.discriminatedUnion('page', [
   z.object({ page: z.literal('chat'), sessionKey: z.string().min(1).max(512).optional() }),
-  z.object({ page: z.literal('settings') }),
+  z.object({ page: z.enum(['settings', 'activity']) }),
 ]);
 
 const Action = z.discriminatedUnion('type', [

@@ -4,7 +4,7 @@ import type { RequestFrame, ServerFrame } from './frames.ts';
 export const CHANNELS = { frame: 'limpet:frame', action: 'limpet:action', navigate: 'limpet:navigate' } as const;
 
 /** Where the main window should go: a chat, a new chat, or the settings. */
-export type Destination = { page: 'chat'; sessionKey?: string | undefined } | { page: 'settings' };
+export type Destination = { page: 'chat'; sessionKey?: string | undefined } | { page: 'settings' | 'activity' };
 
 /** What a window may ask of the desktop itself. */
 export type WindowAction =

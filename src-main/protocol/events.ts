@@ -60,6 +60,9 @@ export const events = {
   'config.changed': z.object({}),
   'files.changed': z.object({ path: z.string() }),
   'skills.changed': z.object({}),
+  /** The rules, proposals, outside text, audit trail, spending or secrets changed. At most a few a second. */
+  'activity.changed': z.object({}),
+  'changes.changed': z.object({ turnId: z.string() }),
 };
 
 export type EventName = keyof typeof events;

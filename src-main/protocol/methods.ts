@@ -1,6 +1,19 @@
 import { z } from 'zod';
 import { LIMITS } from './limits.ts';
 import {
+  AuditEntry,
+  Diff,
+  FileVersion,
+  Finding,
+  FoundCredential,
+  NamedSecret,
+  OutsideText,
+  Proposal,
+  SecretName,
+  Spending,
+  TurnChanges,
+} from './safety.ts';
+import {
   Approval,
   Attachment,
   ChatMessage,
@@ -110,9 +123,54 @@ export const methods = {
   'sessions.delete': admin(z.object({ key: name }), done),
 
   'exec.approval.list': approve(nothing, z.array(Approval)),
-  'exec.approval.resolve': approve(z.object({ id: name, decision: Decision }), done),
+  'exec.approval.resolve': approve(
+    z.object({ id: name, decision: Decision, code: z.string().trim().max(200).optional() }),
+    done,
+  ),
   'rules.list': read(nothing, z.object({ rules: z.array(Rule) })),
   'rules.revoke': admin(z.object({ id: z.int() }), done),
+
+  'proposals.list': read(nothing, z.object({ proposals: z.array(Proposal) })),
+  /** If the file has changed since, accepting merges the two, or is refused where they clash. */
+  'proposals.resolve': approve(z.object({ id: z.int(), accept: z.boolean() }), done),
+  'outside.list': read(nothing, z.object({ items: z.array(OutsideText) })),
+  /** The owner vouches for these: they no longer count as outside text. */
+  'outside.keep': approve(z.object({ ids: z.array(path).max(1000) }), done),
+  /** Newest first. `before` is an id, for the next page. */
+  'audit.list': read(
+    z.object({
+      limit: z.int().min(1).max(500).default(100),
+      before: z.int().optional(),
+      onlyRefused: z.boolean().optional(),
+    }),
+    z.object({ entries: z.array(AuditEntry) }),
+  ),
+  'security.audit': admin(nothing, z.object({ findings: z.array(Finding) })),
+  'usage.summary': read(z.object({ days: z.int().min(1).max(366).default(30) }), Spending),
+
+  'changes.get': read(z.object({ turnId: name }), TurnChanges),
+  'changes.diff': read(z.object({ turnId: name, path }), Diff),
+  /** With `conflicts`, files edited since, nothing was changed: ask the owner, and send it again with `later`. */
+  'changes.undo': admin(
+    z.object({ turnId: name, later: z.enum(['overwrite', 'keep']).optional() }),
+    z.object({ conflicts: z.array(z.string()) }),
+  ),
+  'files.history': read(z.object({ path }), z.object({ versions: z.array(FileVersion) })),
+  'files.version': read(z.object({ path, id: name }), z.object({ content: z.string() })),
+
+  'secrets.list': admin(nothing, z.object({ secrets: z.array(NamedSecret), found: z.array(FoundCredential) })),
+  /** Without `value`, only the hosts of an existing secret change. */
+  'secrets.set': admin(
+    z.object({
+      name: SecretName,
+      value: z.string().trim().min(1).max(16_384).optional(),
+      hosts: z.array(name).max(50),
+    }),
+    NamedSecret,
+  ),
+  'secrets.delete': admin(z.object({ name: SecretName }), done),
+  /** Stores a found credential under a name, and leaves `$NAME` in its place in the file. */
+  'secrets.move': admin(z.object({ id: name, name: SecretName, hosts: z.array(name).max(50) }), NamedSecret),
 
   /** The models of every connected provider. */
   'models.list': read(nothing, z.object({ models: z.array(ModelChoice) })),

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { SandboxStatus } from './safety.ts';
 
 export const ThinkingLevel = z.enum(['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
 export type ThinkingLevel = z.infer<typeof ThinkingLevel>;
 
-export const Decision = z.enum(['allow-once', 'allow-always', 'deny']);
+export const Decision = z.enum(['allow-once', 'allow-always', 'allow-task', 'deny']);
 export type Decision = z.infer<typeof Decision>;
 
 /** How a question ended: the owner's answer, or why there was none. */
@@ -30,6 +31,10 @@ export const Block = z.discriminatedUnion('type', [
   /** Its bytes come from `chat.image`, so that history stays small. */
   z.object({ type: z.literal('image'), index: z.number() }),
   z.object({ type: z.literal('file'), fileName: z.string(), path: z.string() }),
+  /** In a `system` message at the end of a turn that changed files: see `changes.get`. */
+  z.object({ type: z.literal('changes'), turnId: z.string() }),
+  /** In a `system` message: see `proposals.list`, which has it until it is answered. */
+  z.object({ type: z.literal('proposal'), id: z.number(), path: z.string() }),
 ]);
 export type Block = z.infer<typeof Block>;
 
@@ -43,6 +48,7 @@ export const ChatMessage = z.discriminatedUnion('role', [
     role: z.literal('assistant'),
     model: z.string(),
     cost: z.number(),
+    tokens: z.number(),
     stopReason: z.enum(['stop', 'toolUse', 'length', 'aborted']),
   }),
   z.object({
@@ -77,6 +83,8 @@ export const Session = z.object({
   /** US dollars; 0 when the model has no known price. */
   cost: z.number(),
   totalTokens: z.number(),
+  /** What first brought outside text into this chat, such as "example.com". From then on it asks more. */
+  exposedBy: z.string().nullable(),
   running: z.boolean(),
   /** Why a running turn is waiting, such as a retry. */
   activity: z.string().nullable(),
@@ -88,7 +96,8 @@ export const Session = z.object({
 export type Session = z.infer<typeof Session>;
 
 export const ApprovalRequest = z.object({
-  kind: z.enum(['command', 'read', 'write', 'other']),
+  /** `code` asks for a one-time code, which goes in the answer's `code`. */
+  kind: z.enum(['command', 'read', 'write', 'network', 'code', 'other']),
   /** The question, such as "Run this command?". */
   title: z.string(),
   /** Exactly what would run or be opened: the command line, or the file's real path. */
@@ -96,6 +105,12 @@ export const ApprovalRequest = z.object({
   cwd: z.string().optional(),
   /** Anything else that the answer covers: extra variables, or the text to be written. */
   detail: z.string().optional(),
+  /** What it would touch, in plain words, a line each. */
+  touches: z.array(z.string()).optional(),
+  /** True when "Allow once" lasts for the rest of this chat, as it does for a host or a site. */
+  forChat: z.boolean().optional(),
+  /** What `allow-task` would allow, in plain words. On offer only where there is no sandbox. */
+  task: z.string().optional(),
   /** What "Always" would allow, in plain words. Absent when it is not on offer. */
   always: z.string().optional(),
   sessionKey: z.string(),
@@ -125,6 +140,10 @@ export const Status = z.object({
   model: z.string().nullable(),
   thinkingLevel: ThinkingLevel,
   todayCost: z.number(),
+  /** Null until the sandbox has been tried. */
+  sandbox: SandboxStatus.nullable(),
+  /** How many proposals wait for the owner. */
+  proposals: z.number(),
   problems: z.array(Problem),
 });
 export type Status = z.infer<typeof Status>;

@@ -42,7 +42,15 @@ const MIGRATIONS = [
    );
    CREATE INDEX inbox_unfinished ON inbox (receivedAt) WHERE outcome IS NULL;
 
-   CREATE TABLE usage (at INTEGER NOT NULL, sessionId TEXT NOT NULL, model TEXT NOT NULL, tokens INTEGER NOT NULL, cost REAL NOT NULL);
+   CREATE TABLE usage (
+     at INTEGER NOT NULL,
+     sessionId TEXT NOT NULL,
+     turnId TEXT NOT NULL,
+     model TEXT NOT NULL,
+     tokens INTEGER NOT NULL,
+     cost REAL NOT NULL,
+     unpriced INTEGER NOT NULL
+   );
    CREATE INDEX usage_by_time ON usage (at);
 
    CREATE TABLE rules (id INTEGER PRIMARY KEY AUTOINCREMENT, rule TEXT NOT NULL UNIQUE, createdAt INTEGER NOT NULL);`,

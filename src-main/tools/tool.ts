@@ -11,6 +11,8 @@ export interface ToolContext extends Caller {
   maxBytes: number;
   /** Takes the end of the output so far. */
   onProgress?(text: string): void;
+  /** For what a tool learns only on the way, such as where a redirect leads. Throws if it is refused. */
+  permit(effect: Effect): Promise<void>;
 }
 
 export interface ToolOutput {
@@ -19,6 +21,12 @@ export interface ToolOutput {
   /** The same facts as data, for a program that called the tool. */
   details?: Record<string, unknown>;
   isError?: boolean;
+  /** Where outside text in it came from, such as a host name. The chat is exposed from then on. */
+  outside?: string | undefined;
+  /** The addresses in a page or a search result, which an exposed chat may fetch without asking. */
+  links?: string[];
+  /** The files whose text it holds, if they are not simply the effect's path. */
+  readFiles?: string[];
 }
 
 /** What a call would do, and the way to do exactly that. Making a plan changes nothing. */
