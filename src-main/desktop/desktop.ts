@@ -39,6 +39,7 @@ export async function startDesktop({ home, hidden }: { home: string; hidden: boo
   const commands: Commands = {
     open: () => showMain(),
     newChat: () => showMain({ page: 'chat' }),
+    activity: () => showMain({ page: 'activity' }),
     settings: () => showMain({ page: 'settings' }),
     quickChat: quickChat.show,
     reviewApprovals: approvalPopup.focus,

@@ -5,12 +5,22 @@ import { appMenu, contextMenu, trayMenu } from './menus.ts';
 const commands = {
   open: vi.fn(),
   newChat: vi.fn(),
+  activity: vi.fn(),
   settings: vi.fn(),
   quickChat: vi.fn(),
   reviewApprovals: vi.fn(),
   quit: vi.fn(),
 };
-const idle: Status = { version: '1', state: 'idle', model: 'a/b', thinkingLevel: 'off', todayCost: 1.5, problems: [] };
+const idle: Status = {
+  version: '1',
+  state: 'idle',
+  model: 'a/b',
+  thinkingLevel: 'off',
+  todayCost: 1.5,
+  sandbox: null,
+  proposals: 0,
+  problems: [],
+};
 const labels = (changes: Partial<Status>) => trayMenu({ ...idle, ...changes }, commands).map((item) => item.label);
 
 test('the tray menu begins with the state, the cost and any problems', () => {
@@ -18,6 +28,11 @@ test('the tray menu begins with the state, the cost and any problems', () => {
   expect(labels({ state: 'offline', model: null, todayCost: 0.001, problems: [{ message: 'x' }] }).slice(0, 3)).toEqual(
     ['No model connected', 'Today: under $0.01', '1 problem…'],
   );
+});
+
+test('the tray menu counts the proposals that wait in Activity', () => {
+  expect(labels({})).toContain('Activity');
+  expect(labels({ proposals: 2 })).toContain('Activity (2 waiting)');
 });
 
 test.each(['darwin', 'linux', 'win32'] as const)('%s has the shortcuts to edit, zoom, close and quit', (platform) => {

@@ -2,7 +2,10 @@ import type { ContextMenuParams, MenuItemConstructorOptions as Item } from 'elec
 import type { Status } from '../protocol/shapes.ts';
 import { externalLink } from './addresses.ts';
 
-export type Commands = Record<'open' | 'newChat' | 'settings' | 'quickChat' | 'reviewApprovals' | 'quit', () => void>;
+export type Commands = Record<
+  'open' | 'newChat' | 'activity' | 'settings' | 'quickChat' | 'reviewApprovals' | 'quit',
+  () => void
+>;
 
 const separator: Item = { type: 'separator' };
 
@@ -25,6 +28,7 @@ export function trayMenu(status: Status, commands: Commands): Item[] {
     { label: 'Quick Chat', click: commands.quickChat },
     { label: 'Open Limpet', click: commands.open },
     { label: 'New Chat', click: commands.newChat },
+    { label: status.proposals > 0 ? `Activity (${status.proposals} waiting)` : 'Activity', click: commands.activity },
     { label: 'Settings…', click: commands.settings },
     separator,
     { label: 'Quit Limpet', click: commands.quit },

@@ -1,12 +1,7 @@
 import './approvals.css';
-import { useEffect, useRef, useState } from 'react';
-import type { Approval, Decision } from '../../src-main/protocol/shapes.ts';
-import { Button } from '../ui/Button.tsx';
-import { answer } from './approvals.ts';
+import type { Approval } from '../../src-main/protocol/shapes.ts';
+import { Answers } from './Answers.tsx';
 import { ExactText, hasHidden, reveal } from './ExactText.tsx';
-
-/** Long enough that a key or click meant for something else has passed. */
-const INERT_MS = 600;
 
 interface Props {
   approval: Approval;
@@ -21,8 +16,8 @@ export function ApprovalCard(props: Props) {
   return <Question key={props.approval.id} {...props} />;
 }
 
-function Question({ approval: { id, request }, total = 1, origin }: Props) {
-  const { title, command, cwd, detail, always } = request;
+function Question({ approval, total = 1, origin }: Props) {
+  const { title, command, cwd, detail, touches = [], forChat, task, always } = approval.request;
   return (
     // biome-ignore lint/a11y/useSemanticElements: a fieldset's legend cannot share a line with the count
     <div className="approval" role="group" aria-label={title}>
@@ -33,64 +28,41 @@ function Question({ approval: { id, request }, total = 1, origin }: Props) {
       </div>
       <ExactText text={command} />
       {detail && <ExactText text={detail} />}
-      {[command, cwd, detail].some((text) => text && hasHidden(text)) && (
+      {[command, cwd, detail, ...touches].some((text) => text && hasHidden(text)) && (
         <small className="caution">This holds characters that are normally invisible. They are shown as codes.</small>
       )}
-      {(cwd || always) && (
+      {touches.length > 0 && <Touches lines={touches} />}
+      {(cwd || forChat || task || always) && (
         <dl>
-          {cwd && (
-            <>
-              <dt>Folder</dt>
-              <dd>
-                <ExactText text={cwd} look="path" />
-              </dd>
-            </>
-          )}
-          {always && (
-            <>
-              <dt>Always covers</dt>
-              <dd>
-                <ExactText text={always} look="prose" />
-              </dd>
-            </>
-          )}
+          <Fact term="Folder" text={cwd} look="path" />
+          <Fact term="Allow once" text={forChat ? 'Lasts for the rest of this chat' : undefined} />
+          <Fact term="For this task" text={task} />
+          <Fact term="Always covers" text={always} />
         </dl>
       )}
-      <Answers id={id} offersAlways={Boolean(always)} />
+      <Answers approval={approval} />
     </div>
   );
 }
 
-function Answers({ id, offersAlways }: { id: string; offersAlways: boolean }) {
-  const [ready, setReady] = useState(false);
-  const buttons = useRef<HTMLDivElement>(null);
-
-  useEffect(() => {
-    const timer = setTimeout(setReady, INERT_MS, true);
-    // A button that kept its focus would catch the first key pressed when the window comes back.
-    const dropFocus = () => buttons.current?.querySelector<HTMLElement>(':focus')?.blur();
-    addEventListener('blur', dropFocus);
-    return () => {
-      clearTimeout(timer);
-      removeEventListener('blur', dropFocus);
-    };
-  }, []);
-
-  const choose = (decision: Decision) => ({
-    disabled: !ready,
-    async onClick() {
-      setReady(false);
-      if (!(await answer(id, decision))) setReady(true);
-    },
-  });
-
+function Touches({ lines }: { lines: string[] }) {
   return (
-    <div ref={buttons} className="buttons">
-      <Button {...choose('deny')}>Deny</Button>
-      {offersAlways && <Button {...choose('allow-always')}>Always</Button>}
-      <Button tone="primary" {...choose('allow-once')}>
-        Allow once
-      </Button>
-    </div>
+    <ul className="touches" aria-label="What it would touch">
+      {lines.map((line, index) => (
+        <li key={index}>{reveal(line)}</li>
+      ))}
+    </ul>
+  );
+}
+
+function Fact({ term, text, look = 'prose' }: { term: string; text: string | undefined; look?: 'path' | 'prose' }) {
+  if (!text) return null;
+  return (
+    <>
+      <dt>{term}</dt>
+      <dd>
+        <ExactText text={text} look={look} />
+      </dd>
+    </>
   );
 }

@@ -1,4 +1,6 @@
-import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import './exact.css';
+import type { ReactNode } from 'react';
+import { useOverflow } from '../lib/useOverflow.ts';
 import { Scrollable } from '../ui/Scrollable.tsx';
 
 /** Whatever draws nothing, passes for a space or reorders its neighbours. Space, tab and newline are themselves. */
@@ -23,19 +25,7 @@ export function reveal(text: string): ReactNode[] {
 
 /** Text that the owner is asked to approve: all of it, in the order that it is stored. */
 export function ExactText({ text, look = 'box' }: { text: string; look?: 'box' | 'path' | 'prose' }) {
-  const box = useRef<HTMLPreElement>(null);
-  const [overflows, setOverflows] = useState(false);
-
-  useLayoutEffect(() => {
-    const element = box.current;
-    if (!element) return;
-    const measure = () => setOverflows(element.scrollHeight > element.clientHeight + 1);
-    const observer = new ResizeObserver(measure);
-    observer.observe(element);
-    measure();
-    return () => observer.disconnect();
-  }, []);
-
+  const [box, overflows] = useOverflow();
   const lines = text.split('\n').length;
   return (
     <div>

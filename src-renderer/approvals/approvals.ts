@@ -10,8 +10,8 @@ const show = (all: Approval[]) =>
   useApprovals.setState({ pending: all.toSorted((a, b) => a.createdAtMs - b.createdAtMs) });
 const without = (id: string) => useApprovals.getState().pending.filter((approval) => approval.id !== id);
 
-export const answer = (id: string, decision: Decision) =>
-  attempt(gateway.request('exec.approval.resolve', { id, decision }));
+export const answer = (id: string, decision: Decision, code?: string) =>
+  attempt(gateway.request('exec.approval.resolve', { id, decision, code }));
 
 whenOnline(() => attempt(gateway.request('exec.approval.list', {}).then(show)));
 gateway.on('exec.approval.requested', (approval) => show([...without(approval.id), approval]));

@@ -1,7 +1,7 @@
 import { Lightbulb, RotateCcw } from 'lucide-react';
 import { memo } from 'react';
 import type { Approval, Block } from '../../src-main/protocol/shapes.ts';
-import { formatCost, shortModelName } from '../lib/format.ts';
+import { formatCost, formatTokens, shortModelName } from '../lib/format.ts';
 import { Markdown } from '../markdown/Markdown.tsx';
 import { CopyButton } from '../ui/CopyButton.tsx';
 import { IconButton } from '../ui/IconButton.tsx';
@@ -51,7 +51,7 @@ export const Reply = memo(function Reply({ entry, canRetry, call, approval }: Pr
   return (
     <article className="reply" aria-label="Limpet" aria-busy={!stored}>
       {message.content.map(draw)}
-      {stored && stored.stopReason !== 'toolUse' && <Actions message={stored} canRetry={canRetry} />}
+      {stored && stored.stopReason !== 'toolUse' && <Actions message={stored} turn={entry.turn} canRetry={canRetry} />}
     </article>
   );
 });
@@ -73,7 +73,11 @@ function Thinking({ foldKey, text, live }: { foldKey: string; text: string; live
   );
 }
 
-function Actions({ message, canRetry }: { message: MessageFrom<'assistant'>; canRetry: boolean }) {
+function Actions({
+  message,
+  turn,
+  canRetry,
+}: Pick<Entry, 'turn'> & { message: MessageFrom<'assistant'>; canRetry: boolean }) {
   const text = textOf(message.content);
   const ending = ENDINGS[message.stopReason] || (text.trim() ? '' : 'The model gave no answer');
   return (
@@ -81,9 +85,10 @@ function Actions({ message, canRetry }: { message: MessageFrom<'assistant'>; can
       {text && <CopyButton text={text} label="Copy reply" />}
       {canRetry && <IconButton icon={RotateCcw} label="Retry" onClick={retry} />}
       {ending && <small>{ending}</small>}
-      <small className="on-hover truncate">
+      <small className={canRetry ? 'truncate' : 'on-hover truncate'}>
         {shortModelName(message.model)}
-        {message.cost > 0 && ` · ${formatCost(message.cost)}`}
+        {turn && turn.tokens > 0 && ` · ${formatTokens(turn.tokens)} tokens`}
+        {turn && turn.cost > 0 && ` · ${formatCost(turn.cost)}`}
       </small>
     </div>
   );

@@ -16,6 +16,7 @@ const LONGEST_SUBJECT = 200;
 const OUTCOMES: Record<ApprovalOutcome, string> = {
   'allow-once': 'Allowed once',
   'allow-always': 'Always allowed',
+  'allow-task': 'Allowed for this task',
   deny: 'Denied',
   expired: 'Not answered in time',
   'nobody-to-ask': 'Nobody to ask',
@@ -31,7 +32,7 @@ interface Props {
 }
 
 export function ToolRow({ foldKey, call, result, stage, approval }: Props) {
-  const { icon: Icon, label, subject, input } = describeTool(call.name, call.arguments);
+  const { icon: Icon, label, subject, input, note } = describeTool(call.name, call.arguments);
   const running = stage === 'running' && !approval;
   const [open, toggle] = useFold(foldKey, running);
   const live = useChat(({ liveOutput }) => (running && liveOutput?.toolCallId === call.id ? liveOutput.text : ''));
@@ -44,6 +45,7 @@ export function ToolRow({ foldKey, call, result, stage, approval }: Props) {
         {running ? <Spinner /> : <Icon />}
         <span className="step-label">{label}</span>
         <code className="truncate">{reveal(subject.slice(0, LONGEST_SUBJECT))}</code>
+        {note && <small>{note}</small>}
         {approval && <small className="caution">Needs you</small>}
         {result?.approval && <small>{OUTCOMES[result.approval]}</small>}
         {result?.isError && !declined && <small className="failure">Failed</small>}

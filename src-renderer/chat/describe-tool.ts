@@ -1,4 +1,17 @@
-import { FilePen, FilePlus, FileText, type LucideIcon, Search, SquareTerminal, Wrench } from 'lucide-react';
+import {
+  FilePen,
+  FilePlus,
+  FileSearch,
+  FileText,
+  FolderInput,
+  FolderOpen,
+  Globe,
+  type LucideIcon,
+  Search,
+  SquareTerminal,
+  Trash2,
+  Wrench,
+} from 'lucide-react';
 import { capitalise } from '../lib/format.ts';
 
 type Arguments = Record<string, unknown>;
@@ -10,6 +23,8 @@ interface ToolDescription {
   subject: string;
   /** What it was given, for the open row. */
   input: string;
+  /** What sets this call apart, for the folded row. */
+  note?: string;
 }
 
 const text = (value: unknown) => (typeof value === 'string' ? value : '');
@@ -22,21 +37,53 @@ function replacements(args: Arguments): string[] {
   return edits.map((edit) => lines(prefixLines('- ', edit.oldText), prefixLines('+ ', edit.newText)));
 }
 
+const listed = (value: unknown) => [value].flat().map(text).filter(Boolean).join(', ');
+const comment = (words: string, value: unknown) => listed(value) && `# ${words} ${listed(value)}`;
+
+function describeCommand(args: Arguments): ToolDescription {
+  const subject = text(args.command);
+  const input = lines(
+    comment('in', args.workdir),
+    comment('reaching', args.hosts),
+    comment('reading', args.folders),
+    comment('changing', args.writeFolders),
+    comment('with a one-time code for', args.code),
+    `$ ${subject}`,
+  );
+  const note = args.elevated === true ? 'Outside the sandbox' : '';
+  return { icon: SquareTerminal, label: 'Run', subject, input, note };
+}
+
+const plain = (icon: LucideIcon, label: string, subject: string) => ({ icon, label, subject, input: subject });
+
 /** The arguments come from the model, so any of them may be missing or of the wrong type. */
 export function describeTool(name: string, args: Arguments): ToolDescription {
   const path = text(args.path);
   switch (name) {
     case 'read':
-      return { icon: FileText, label: 'Read', subject: path, input: path };
+      return plain(FileText, 'Read', path);
     case 'write':
       return { icon: FilePlus, label: 'Write', subject: path, input: lines(path, prefixLines('+ ', args.content)) };
     case 'edit':
       return { icon: FilePen, label: 'Edit', subject: path, input: lines(path, ...replacements(args)) };
-    case 'exec': {
-      const subject = text(args.command);
-      const input = lines(text(args.workdir) && `# in ${args.workdir}`, `$ ${subject}`);
-      return { icon: SquareTerminal, label: 'Run', subject, input };
-    }
+    case 'list':
+      return plain(FolderOpen, 'List', path);
+    case 'search':
+      return plain(
+        FileSearch,
+        'Search files',
+        [text(args.pattern) || text(args.query), path].filter(Boolean).join(' in '),
+      );
+    case 'move':
+      return plain(FolderInput, 'Move', `${path || text(args.from)} → ${text(args.to)}`);
+    case 'delete':
+      return plain(Trash2, 'Delete', path);
+    case 'web_fetch':
+      return plain(Globe, 'Fetch', text(args.url));
+    case 'web_search':
+      return plain(Search, 'Search the web', text(args.query));
+    case 'exec':
+      return describeCommand(args);
     case 'use_tool':
       if (text(args.name)) return describeTool(text(args.name), record(args.args));
       return { icon: Search, label: 'Find a tool', subject: text(args.search), input: '' };

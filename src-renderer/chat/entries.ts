@@ -10,18 +10,25 @@ export interface Entry {
   results: ToolResult[];
   /** The id of the message before it. A draft has no id, and this is the same once it is stored. */
   after: string | undefined;
+  /** What the model has used since the owner's last message, this reply included. */
+  turn?: { tokens: number; cost: number };
 }
+
+const UNSPENT = { tokens: 0, cost: 0 };
 
 export function toEntries(messages: ChatMessage[]): Entry[] {
   const entries: Entry[] = [];
   let caller: Entry | undefined;
+  let turn = UNSPENT;
   for (const [index, message] of messages.entries()) {
     if (message.role === 'toolResult') {
       // By position first, since some models use the same call id in every reply.
       caller?.results.push(message);
       continue;
     }
-    const entry = { message, results: [], after: messages[index - 1]?.id };
+    if (message.role === 'user') turn = UNSPENT;
+    if (message.role === 'assistant') turn = { tokens: turn.tokens + message.tokens, cost: turn.cost + message.cost };
+    const entry = { message, results: [], after: messages[index - 1]?.id, turn };
     entries.push(entry);
     if (message.role === 'assistant') caller = entry;
   }

@@ -7,6 +7,8 @@ import { IconButton } from '../ui/IconButton.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Spinner } from '../ui/Spinner.tsx';
 import { ChatChoices } from './ChatChoices.tsx';
+import { NoSandbox } from './NoSandbox.tsx';
+import { OutsideMark } from './OutsideMark.tsx';
 import type { PickedFile } from './read-file.ts';
 import { Usage } from './Usage.tsx';
 import { attach, detach, focusComposer, isSendable, send, setText, unsentIn, useUnsent } from './unsent.ts';
@@ -42,6 +44,7 @@ export function Composer({ chatKey }: { chatKey: string }) {
 
   return (
     <div className="composer-area column">
+      <NoSandbox />
       {unsent.error && <Notice tone="error">{unsent.error}</Notice>}
       <div className="composer">
         {suggestions.list}
@@ -79,6 +82,7 @@ export function Composer({ chatKey }: { chatKey: string }) {
             }}
           />
           <ChatChoices />
+          <OutsideMark />
           <Usage />
           {running && <IconButton className="round stop" icon={Square} label="Stop" onClick={thenRefocus(stop)} />}
           {(!running || sendable) && (

@@ -1,5 +1,4 @@
-import { ChevronLeft } from 'lucide-react';
-import { ToggleGroup } from 'radix-ui';
+import { ChevronLeft, History as HistoryIcon } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import type { FileContent } from '../../src-main/protocol/shapes.ts';
 import { Markdown } from '../markdown/Markdown.tsx';
@@ -8,8 +7,10 @@ import { IconButton } from '../ui/IconButton.tsx';
 import { Pending } from '../ui/Loaded.tsx';
 import { Confirm } from '../ui/Modal.tsx';
 import { Notice } from '../ui/Notice.tsx';
+import { Segments } from '../ui/Segments.tsx';
 import { CodeEditor } from './CodeEditor.tsx';
 import { type Document, discard, edit, isDirty, load, save, useDocuments } from './documents.ts';
+import { History } from './History.tsx';
 
 const FRONT_MATTER = /^---\r?\n([\s\S]*?)\r?\n---(?=\r?\n|$)/;
 
@@ -24,6 +25,7 @@ export function FileEditor({ path, name, notice, onBack }: Props) {
   const document = useDocuments(({ open }) => open[path]);
   const error = useDocuments(({ errors }) => errors[path]);
   const [mode, setMode] = useState('edit');
+  const [showsHistory, setShowsHistory] = useState(false);
   const previewing = mode === 'preview' && !document?.conflict;
 
   useEffect(() => {
@@ -37,6 +39,11 @@ export function FileEditor({ path, name, notice, onBack }: Props) {
     return () => removeEventListener('keydown', saveOnShortcut);
   }, [path]);
 
+  function restore(text: string) {
+    edit(path, text);
+    setShowsHistory(false);
+  }
+
   return (
     <section className="file-editor" aria-label={`Editor for ${name}`}>
       <header>
@@ -47,16 +54,15 @@ export function FileEditor({ path, name, notice, onBack }: Props) {
         <small role="status">{document && stateOf(document)}</small>
         {document && !document.conflict && (
           <>
-            <ToggleGroup.Root
-              className="segments"
-              type="single"
-              aria-label="View"
+            {!document.base.readOnly && (
+              <IconButton icon={HistoryIcon} label="History" onClick={() => setShowsHistory(true)} />
+            )}
+            <Segments
+              label="View"
+              options={{ edit: document.base.readOnly ? 'Source' : 'Edit', preview: 'Preview' }}
               value={mode}
-              onValueChange={(chosen) => chosen && setMode(chosen)}
-            >
-              <ToggleGroup.Item value="edit">{document.base.readOnly ? 'Source' : 'Edit'}</ToggleGroup.Item>
-              <ToggleGroup.Item value="preview">Preview</ToggleGroup.Item>
-            </ToggleGroup.Root>
+              onChoose={setMode}
+            />
             {!document.base.readOnly && <SaveButtons path={path} dirty={isDirty(document)} />}
           </>
         )}
@@ -83,6 +89,15 @@ export function FileEditor({ path, name, notice, onBack }: Props) {
         <section className="editor-body preview" aria-label="Preview" tabIndex={0}>
           <Markdown text={document.text.replace(FRONT_MATTER, '````yaml\n$1\n````')} />
         </section>
+      )}
+      {document && showsHistory && (
+        <History
+          path={path}
+          name={name}
+          text={document.text}
+          onRestore={restore}
+          onClose={() => setShowsHistory(false)}
+        />
       )}
     </section>
   );

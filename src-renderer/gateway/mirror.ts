@@ -1,7 +1,8 @@
-import { useEffect } from 'react';
+import { useEffect, useMemo, useState } from 'react';
 import { create } from 'zustand';
 import type { EventName } from '../../src-main/protocol/events.ts';
 import { messageOf } from '../../src-main/protocol/frames.ts';
+import type { Method, Params, Result } from '../../src-main/protocol/methods.ts';
 import { gateway, whenOnline } from './connection.ts';
 
 export interface Mirrored<T> {
@@ -36,7 +37,28 @@ export function mirror<T>(fetch: () => Promise<T>, events: EventName[] = []): ()
   }
 
   return function useMirror() {
-    useEffect(retain, []);
+    // It depends on `retain`, since a component may go from one mirror to another.
+    useEffect(retain, [retain]);
     return useStore();
   };
+}
+
+/** A mirror for each key. Answers are remembered, so that a row has its height as soon as it scrolls back into view. */
+export function mirrorEach<T>(fetch: (key: string) => Promise<T>, events: EventName[]) {
+  const mirrors = new Map<string, () => Mirrored<T>>();
+  return function useMirrorOf(key: string) {
+    const useMirror = mirrors.get(key) ?? mirror(() => fetch(key), events);
+    mirrors.set(key, useMirror);
+    return useMirror();
+  };
+}
+
+/** A mirror that lasts as long as its component. When `params` change, the last answer stays, `stale`, meanwhile. */
+export function useAnswer<M extends Method>(method: M, params: Params<M>, events: EventName[] = []) {
+  const question = JSON.stringify([method, params, events]);
+  const useMirror = useMemo(() => mirror<Result<M>>(() => gateway.request(method, params), events), [question]);
+  const { data, error, reload } = useMirror();
+  const [last, setLast] = useState(data);
+  if (data !== undefined && data !== last) setLast(data);
+  return { data: data ?? (error ? undefined : last), stale: data === undefined, error, reload };
 }

@@ -2,6 +2,7 @@ import { NotebookText } from 'lucide-react';
 import { FileBrowser } from '../editor/FileBrowser.tsx';
 import { gateway } from '../gateway/connection.ts';
 import { mirror } from '../gateway/mirror.ts';
+import { FoundCredentials } from '../secrets/FoundCredentials.tsx';
 import { PageHeader } from '../shell/PageHeader.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
@@ -24,6 +25,7 @@ export default function MemoryPage() {
   return (
     <>
       <PageHeader title="Memory" />
+      <FoundCredentials />
       <Loaded from={useFiles()}>{(files) => <FileBrowser shelf="memory" files={files} empty={empty} />}</Loaded>
     </>
   );

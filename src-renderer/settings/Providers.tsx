@@ -11,8 +11,8 @@ import { IconButton } from '../ui/IconButton.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Confirm, Modal } from '../ui/Modal.tsx';
 import { Row } from '../ui/Row.tsx';
+import { Section } from '../ui/Section.tsx';
 import { attempt } from '../ui/toasts.ts';
-import { Section } from './Section.tsx';
 
 const KEPT: Record<KeyStorage, string> = {
   keychain: 'Key kept in the system keychain',

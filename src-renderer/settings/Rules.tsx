@@ -5,10 +5,10 @@ import { formatMoment } from '../lib/format.ts';
 import { Button } from '../ui/Button.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Row } from '../ui/Row.tsx';
+import { Section } from '../ui/Section.tsx';
 import { attempt } from '../ui/toasts.ts';
-import { Section } from './Section.tsx';
 
-const useRules = mirror(() => gateway.request('rules.list', {}), ['exec.approval.resolved']);
+const useRules = mirror(() => gateway.request('rules.list', {}), ['activity.changed']);
 
 export function Rules() {
   const saved = useRules();

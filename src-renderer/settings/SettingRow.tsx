@@ -1,3 +1,4 @@
+import './settings.css';
 import { X } from 'lucide-react';
 import { Switch } from 'radix-ui';
 import { useState } from 'react';
@@ -11,6 +12,7 @@ import { IconButton } from '../ui/IconButton.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Row } from '../ui/Row.tsx';
 import { Select } from '../ui/Select.tsx';
+import { useConfig } from './config.ts';
 
 interface ControlProps {
   setting: Setting;
@@ -19,14 +21,15 @@ interface ControlProps {
 
 const CONTROLS = { switch: Toggle, number: Typed, text: Typed, choice: Choice, model: Model, models: Models };
 
-export function SettingRow({ setting, onSaved }: { setting: Setting; onSaved(): Promise<void> }) {
+export function SettingRow({ setting }: { setting: Setting }) {
+  const { reload } = useConfig();
   const [error, setError] = useState<string>();
   const Control = CONTROLS[setting.control];
 
   async function save(value: SettingValue | null) {
     const refusal = await gateway
       .request('config.set', { key: setting.key, value })
-      .then(onSaved)
+      .then(reload)
       .then(() => undefined, messageOf);
     setError(refusal);
     return refusal === undefined;
@@ -67,7 +70,7 @@ function Typed({ setting, save }: ControlProps) {
 
   return (
     <input
-      className={numeric ? 'input number' : 'input'}
+      className={numeric ? 'input setting number' : 'input setting'}
       aria-label={setting.title}
       inputMode={numeric ? 'decimal' : 'text'}
       spellCheck={false}

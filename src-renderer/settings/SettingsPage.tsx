@@ -1,57 +1,68 @@
-import './settings.css';
-import { gateway } from '../gateway/connection.ts';
-import { mirror } from '../gateway/mirror.ts';
+import type { Setting } from '../../src-main/protocol/shapes.ts';
 import { useStatus } from '../gateway/status.ts';
-import { formatCost } from '../lib/format.ts';
 import { bridge } from '../lib/host.ts';
+import { Secrets } from '../secrets/Secrets.tsx';
 import { PageHeader } from '../shell/PageHeader.tsx';
 import { Problems } from '../shell/Problems.tsx';
 import { CopyButton } from '../ui/CopyButton.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Row } from '../ui/Row.tsx';
+import { Section, Sections } from '../ui/Section.tsx';
+import { useConfig } from './config.ts';
 import { Providers } from './Providers.tsx';
 import { Rules } from './Rules.tsx';
-import { Section } from './Section.tsx';
+import { SandboxState, SecurityCheck } from './SafetyState.tsx';
 import { SettingRow } from './SettingRow.tsx';
 
-const useConfig = mirror(() => gateway.request('config.get', {}), ['config.changed']);
+/** Any other group comes between these, in the order of the schema. */
+const FIRST_GROUPS = ['Models', 'Spending', 'Safety'];
+const LAST_GROUPS = ['Desktop', 'Advanced'];
 
 export default function SettingsPage() {
   const config = useConfig();
-  const status = useStatus((state) => state.status);
+  const version = useStatus(({ status }) => status?.version);
 
   return (
     <>
       <PageHeader title="Settings" />
-      <div className="settings-scroller">
-        <div className="settings column">
-          <Problems />
-          <Providers />
-          <Loaded from={config}>
-            {({ settings }) =>
-              [...Map.groupBy(settings, ({ group }) => group)]
-                .filter(([group]) => bridge || group !== 'Desktop')
-                .map(([group, members]) => (
-                  <Section key={group} title={group}>
-                    {members.map((setting) => (
-                      <SettingRow key={setting.key} setting={setting} onSaved={config.reload} />
-                    ))}
-                  </Section>
-                ))
-            }
-          </Loaded>
-          <Rules />
-          <Section title="About">
-            <Row title="Version">{status?.version}</Row>
-            <Row title="Spent today">{formatCost(status?.todayCost ?? 0)}</Row>
-            {config.data && (
-              <Row title="Settings file" note={config.data.path}>
-                <CopyButton text={config.data.path} label="Copy path" />
-              </Row>
-            )}
-          </Section>
-        </div>
-      </div>
+      <Sections>
+        <Problems />
+        <Providers />
+        <Loaded from={config}>{({ settings }) => <Groups settings={settings} />}</Loaded>
+        <Section title="About">
+          <Row title="Version">{version}</Row>
+          {config.data && (
+            <Row title="Settings file" note={config.data.path}>
+              <CopyButton text={config.data.path} label="Copy path" />
+            </Row>
+          )}
+        </Section>
+      </Sections>
+    </>
+  );
+}
+
+function Groups({ settings }: { settings: Setting[] }) {
+  const groups = Map.groupBy(settings, ({ group }) => group);
+  const others = [...groups.keys()].filter((name) => ![...FIRST_GROUPS, ...LAST_GROUPS].includes(name));
+  const draw = (name: string) => (
+    <Section key={name} title={name}>
+      {name === 'Safety' && <SandboxState />}
+      {groups.get(name)?.map((setting) => (
+        <SettingRow key={setting.key} setting={setting} />
+      ))}
+    </Section>
+  );
+
+  return (
+    <>
+      {FIRST_GROUPS.map(draw)}
+      <Section title="Security check">
+        <SecurityCheck />
+      </Section>
+      <Rules />
+      <Secrets />
+      {[...others, ...LAST_GROUPS].filter((name) => bridge || name !== 'Desktop').map(draw)}
     </>
   );
 }

@@ -1,7 +1,9 @@
 import './sidebar.css';
-import { type LucideIcon, NotebookText, Power, Puzzle, Search, Settings, SquarePen } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
+import { Activity, type LucideIcon, NotebookText, Power, Puzzle, Search, Settings, SquarePen } from 'lucide-react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { useStatus } from '../gateway/status.ts';
 import { bridge } from '../lib/host.ts';
+import { useSecrets } from '../secrets/secrets.ts';
 import { IconButton } from '../ui/IconButton.tsx';
 import { Logo } from '../ui/Logo.tsx';
 import { RecentChats, SearchResults } from './ChatList.tsx';
@@ -9,6 +11,8 @@ import { goTo, type Page, setDrawerOpen, startChat, useNavigation } from './navi
 
 export function Sidebar() {
   const drawerOpen = useNavigation((state) => state.drawerOpen);
+  const proposals = useStatus(({ status }) => status?.proposals ?? 0);
+  const hasLooseKey = Boolean(useSecrets().data?.found.length);
   const [search, setSearch] = useState('');
   const newChat = useRef<HTMLButtonElement>(null);
 
@@ -43,7 +47,20 @@ export function Sidebar() {
         />
       </label>
       <div className="chat-list">{search.trim() ? <SearchResults search={search.trim()} /> : <RecentChats />}</div>
-      <PageLink page="memory" icon={NotebookText} label="Memory" />
+      <PageLink page="activity" icon={Activity} label="Activity">
+        {proposals > 0 && (
+          <span className="badge" role="img" aria-label={`${proposals} waiting`}>
+            {proposals}
+          </span>
+        )}
+      </PageLink>
+      <PageLink page="memory" icon={NotebookText} label="Memory">
+        {hasLooseKey && (
+          <span className="chat-mark" role="img" aria-label="A key was found">
+            <span className="dot" />
+          </span>
+        )}
+      </PageLink>
       <PageLink page="skills" icon={Puzzle} label="Skills" />
       <div className="sidebar-last">
         <PageLink page="settings" icon={Settings} label="Settings" />
@@ -53,12 +70,21 @@ export function Sidebar() {
   );
 }
 
-function PageLink({ page, icon: Icon, label }: { page: Page; icon: LucideIcon; label: string }) {
+interface LinkProps {
+  page: Page;
+  icon: LucideIcon;
+  label: string;
+  /** A mark at its end. */
+  children?: ReactNode;
+}
+
+function PageLink({ page, icon: Icon, label, children }: LinkProps) {
   const current = useNavigation((state) => state.page === page);
   return (
     <button type="button" className="nav-item" aria-current={current ? 'page' : undefined} onClick={() => goTo(page)}>
       <Icon />
-      {label}
+      <span className="nav-text">{label}</span>
+      {children}
     </button>
   );
 }

@@ -7,7 +7,7 @@ import { bridge } from '../lib/host.ts';
 import { newId } from '../lib/ids.ts';
 import { recall, remember } from '../lib/storage.ts';
 
-export type Page = 'chat' | 'memory' | 'skills' | 'settings';
+export type Page = 'chat' | 'activity' | 'memory' | 'skills' | 'settings';
 
 /** On a narrow screen the sidebar is a drawer. */
 export const useNavigation = create<{ page: Page; drawerOpen: boolean }>(() => ({ page: 'chat', drawerOpen: false }));
@@ -38,7 +38,7 @@ gateway.on('session.deleted', ({ sessionKey }) => {
 });
 
 bridge?.onNavigate((to) => {
-  if (to.page === 'settings') goTo('settings');
+  if (to.page !== 'chat') goTo(to.page);
   else if (to.sessionKey) goToChat(to.sessionKey);
   else startChat();
 });

@@ -25,7 +25,7 @@ export function Pending({ error, reload, label = 'Loading…' }: PendingProps) {
 }
 
 interface Props<T> {
-  from: PendingProps & { data?: T };
+  from: PendingProps & { data?: T | undefined };
   label?: string;
   children(data: T): ReactNode;
 }

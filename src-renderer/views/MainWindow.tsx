@@ -12,6 +12,7 @@ import { ErrorBoundary } from '../ui/ErrorBoundary.tsx';
 
 const PAGES = {
   chat: ChatPage,
+  activity: lazy(() => import('../activity/ActivityPage.tsx')),
   memory: lazy(() => import('../memory/MemoryPage.tsx')),
   skills: lazy(() => import('../skills/SkillsPage.tsx')),
   settings: lazy(() => import('../settings/SettingsPage.tsx')),
