@@ -9,11 +9,14 @@ export interface FileChange {
 
 /** Remembers what each turn did to files, so that it can be shown and taken back. Paths are real. */
 export interface Journal {
-  /** Runs a file tool's action on these files or folders. Throws first if what it would destroy is too large to keep. */
-  track<T>(turnId: string, paths: string[], action: () => Promise<T>): Promise<T>;
-  /** Takes the turn's snapshot of each folder that it has none of yet. */
+  /**
+   * Runs a file tool's action on these files or folders. Throws first if what it would destroy is too large to keep;
+   * an action that only `moves` destroys nothing. The journal waits for the action, which therefore must not call it.
+   */
+  track<T>(turnId: string, paths: string[], action: () => Promise<T>, options?: { moves: boolean }): Promise<T>;
+  /** Takes the turn's snapshot of each folder that it has none of yet. `afterCommand` must follow. */
   beforeCommand(turnId: string, folders: string[]): Promise<void>;
-  /** Records, and returns, what has changed in those folders since the turn last looked. */
+  /** Records, and returns, the files and links that have changed in those folders since the turn last looked. */
   afterCommand(turnId: string, folders: string[]): Promise<FileChange[]>;
   /** False for a folder that is too large to keep. It stops counting at the limit. */
   canCover(folder: string): Promise<boolean>;
