@@ -1,0 +1,38 @@
+import { randomBytes } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Confinement } from './confinement.ts';
+import type { Target } from './dial.ts';
+
+const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
+
+function covers(entry: string, { host, port }: Target): boolean {
+  const names = LOOPBACK.includes(host) ? LOOPBACK : [host];
+  return names.some((name) =>
+    [name, `[${name}]`, `${name}:${port}`, `[${name}]:${port}`].includes(entry.toLowerCase()),
+  );
+}
+
+export type Masks = ReturnType<typeof createMasks>;
+
+/** One command's secrets, and the placeholders that it sees in their stead. */
+export function createMasks(secrets: Confinement['secrets']) {
+  const masks = secrets.map((secret) => ({ ...secret, placeholder: `limpet_${randomBytes(16).toString('hex')}` }));
+  const meantFor = (target: Target) => masks.filter(({ hosts }) => hosts.some((entry) => covers(entry, target)));
+
+  return {
+    placeholders: Object.fromEntries(masks.map(({ variable, placeholder }) => [variable, placeholder])),
+    appliesTo: (target: Target) => meantFor(target).length > 0,
+
+    unmask(headers: IncomingHttpHeaders, target: Target): IncomingHttpHeaders {
+      const swap = (text: string) =>
+        meantFor(target).reduce((sofar, { placeholder, value }) => sofar.replaceAll(placeholder, () => value), text);
+      function inHeader(text: string): string {
+        const login = Buffer.from(/^basic +(\S+)$/i.exec(text)?.[1] ?? '', 'base64').toString();
+        return swap(login) === login ? swap(text) : `Basic ${Buffer.from(swap(login)).toString('base64')}`;
+      }
+      return Object.fromEntries(
+        Object.entries(headers).map(([name, value]) => [name, typeof value === 'string' ? inHeader(value) : value]),
+      );
+    },
+  };
+}
