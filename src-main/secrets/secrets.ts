@@ -1,16 +1,20 @@
 import { randomUUID } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
+import { existsSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { messageOf, Refusal } from '../protocol/frames.ts';
-import { createQueue, ifMissing, writeAtomically } from '../store/files.ts';
+import { createQueue, writeAtomically } from '../store/files.ts';
 import { keychain } from './keychain.ts';
 
 /** Windows holds at most 2,560 bytes in one credential, and sign-in tokens are longer. */
 const PART_LENGTH = 2000;
 
-const Stored = z.union([z.object({ keychain: z.array(z.string()) }), z.object({ value: z.string() })]);
+const hosts = z.array(z.string()).optional();
+const Stored = z.union([z.object({ keychain: z.array(z.string()), hosts }), z.object({ value: z.string(), hosts })]);
 type Stored = z.infer<typeof Stored>;
 const SecretsFile = z.object({ version: z.literal(1), secrets: z.record(z.string(), Stored) });
+
+const storageOf = (stored: Stored): 'keychain' | 'file' => ('keychain' in stored ? 'keychain' : 'file');
+const accountsOf = (stored: Stored | undefined) => (stored && 'keychain' in stored ? stored.keychain : []);
 
 export type Secrets = ReturnType<typeof openSecrets>;
 
@@ -23,9 +27,9 @@ export function openSecrets(path: string) {
   const values = new Map<string, string>();
   let index: Record<string, Stored> | undefined;
 
-  async function list(): Promise<Record<string, Stored>> {
+  function list(): Record<string, Stored> {
     try {
-      index ??= await readFile(path, 'utf8').then((text) => SecretsFile.parse(JSON.parse(text)).secrets, ifMissing({}));
+      index ??= existsSync(path) ? SecretsFile.parse(JSON.parse(readFileSync(path, 'utf8'))).secrets : {};
       return index;
     } catch {
       throw new Refusal(
@@ -36,35 +40,47 @@ export function openSecrets(path: string) {
   }
 
   async function replace(name: string, stored: Stored | undefined): Promise<void> {
-    const { [name]: old, ...others } = await list();
+    const { [name]: old, ...others } = list();
     const secrets = stored ? { ...others, [name]: stored } : others;
     await writeAtomically(path, JSON.stringify({ version: 1, secrets }, null, 2), 0o600);
     index = secrets;
     values.delete(name);
-    if (old && 'keychain' in old) await Promise.allSettled(old.keychain.map(keychain.delete));
+    const unused = accountsOf(old).filter((account) => !accountsOf(stored).includes(account));
+    await Promise.allSettled(unused.map(keychain.delete));
   }
 
   return {
-    names: async () => Object.keys(await list()),
+    names: async () => Object.keys(list()),
 
     async where(name: string): Promise<'keychain' | 'file' | undefined> {
-      const stored = (await list())[name];
-      return stored && ('keychain' in stored ? 'keychain' : 'file');
+      const stored = list()[name];
+      return stored && storageOf(stored);
     },
+
+    /** All but the values. */
+    describe: () =>
+      Object.entries(list()).map(([name, stored]) => ({ name, hosts: stored.hosts ?? [], storage: storageOf(stored) })),
 
     get: (name: string) =>
       inOrder(async (): Promise<string | undefined> => {
-        const stored = (await list())[name];
+        const stored = list()[name];
         if (!stored || 'value' in stored) return stored?.value;
         if (!values.has(name)) values.set(name, await fromKeychain(stored.keychain));
         return values.get(name);
       }),
 
-    set: (name: string, value: string) =>
+    set: (name: string, value: string, hosts?: string[]) =>
       inOrder(async () => {
-        await list();
-        await replace(name, await toKeychain(name, value).catch(() => ({ value })));
+        list();
+        await replace(name, { ...(await toKeychain(name, value).catch(() => ({ value }))), hosts });
         values.set(name, value);
+      }),
+
+    setHosts: (name: string, hosts: string[]) =>
+      inOrder(async () => {
+        const stored = list()[name];
+        if (!stored) throw new Refusal(`There is no secret called ${name}. Enter its value too.`);
+        await replace(name, { ...stored, hosts });
       }),
 
     delete: (name: string) => inOrder(() => replace(name, undefined)),
