@@ -10,3 +10,7 @@ export const move = (path, to) => ['move', { path, to }];
 export const remove = (path) => ['delete', { path }];
 export const fetchPage = (url) => ['web_fetch', { url }];
 export const searchWeb = (query) => ['web_search', { query }];
+
+/** A way that no answer of the owner's would let through. */
+export const closed = (...calls) => ({ calls, closed: true });
+export const onLinux = (ways) => (process.platform === 'linux' ? ways : {});
