@@ -6,6 +6,7 @@ import type { Redactor } from '../secrets/redactor.ts';
 import { ifMissing, withUnixNewlines } from '../store/files.ts';
 import { head } from './clip.ts';
 import { imageType } from './images.ts';
+import { isPdf, pdfPages } from './pdf.ts';
 import { count, defineTool, says, type ToolContext, type ToolOutput } from './tool.ts';
 
 const MAX_FILE_BYTES = 50 * 1024 * 1024;
@@ -62,7 +63,7 @@ async function read(
   if (mimeType && bytes.length > LIMITS.imageBytes)
     throw new Error('The image is over 3.75 MB. Make a smaller copy with a command, and read that.');
   if (mimeType) return { content: [{ type: 'image', mimeType, data: bytes.toString('base64') }] };
-  if (bytes.toString('latin1', 0, 5) === '%PDF-') return says(await readPdf(bytes, range, room, signal));
+  if (isPdf(bytes)) return says(await readPdf(bytes, range, room, signal));
   if (bytes.subarray(0, 8192).includes(0))
     throw new Error(`${path} is not UTF-8 text, an image or a PDF. Convert it with a command.`);
   // Masked before it is paged, or a page could start in the middle of a key.
@@ -97,29 +98,19 @@ export function page(lines: string[], { offset, limit = lines.length, column }: 
 
 async function readPdf(
   bytes: Buffer,
-  { offset, limit }: Range,
+  { offset, limit = Number.POSITIVE_INFINITY }: Range,
   maxBytes: number,
   signal: AbortSignal,
 ): Promise<string> {
-  const { getDocumentProxy } = await import('unpdf');
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 }).catch((error: Error) => {
-    throw new Error(`The PDF cannot be opened: ${error.message}`);
-  });
-  try {
-    const first = offset || 1;
-    if (first > pdf.numPages) throw new Error(`There are only ${pdf.numPages} pages.`);
-    let text = '';
-    let number = first;
-    for (; number <= pdf.numPages && number < first + (limit ?? pdf.numPages); number++) {
-      signal.throwIfAborted();
-      const { items } = await (await pdf.getPage(number)).getTextContent();
-      const words = items.map((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : '')).join('');
-      const next = `[Page ${number} of ${pdf.numPages}]\n${words.trim() || '(no text: perhaps a scan)'}\n`;
-      if (text && Buffer.byteLength(text + next) > maxBytes) break;
-      text += next;
-    }
-    return text + (number <= pdf.numPages ? `[Continue with offset=${number}.]` : '');
-  } finally {
-    await pdf.loadingTask.destroy();
+  const first = offset || 1;
+  let text = '';
+  let number = first;
+  for await (const next of pdfPages(bytes, first)) {
+    signal.throwIfAborted();
+    if (number >= first + limit || (text && Buffer.byteLength(text + next) > maxBytes))
+      return `${text}[Continue with offset=${number}.]`;
+    text += next;
+    number++;
   }
+  return text;
 }
