@@ -1,6 +1,6 @@
 import type { SandboxStatus } from '../../protocol/safety.ts';
 import type { ConfinedLaunch, Confinement } from './confinement.ts';
-import type { Proxy } from './proxy.ts';
+import type { CommandProxy } from './proxy.ts';
 
 /** One command, with all that is the same for every back end made ready. */
 export interface Job {
@@ -12,7 +12,7 @@ export interface Job {
   run: string;
   /** By their place in the home folder. */
   caches: { place: string; variable: string; source: string }[];
-  proxy: Proxy;
+  proxy: CommandProxy;
   /** Writes the script that sets the environment and runs the command, and gives its path as seen from inside. */
   writeScript(inside: Inside): string;
   /** Runs at release, the last one first. */

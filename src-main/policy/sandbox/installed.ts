@@ -6,7 +6,7 @@ import { findProgram } from '../../store/programs.ts';
 import type { Confinement } from './confinement.ts';
 import { resolved } from './layout.ts';
 
-/** A PATH folder in one of these, under the home folder, needs all of it. */
+/** A PATH folder in one of these needs all of it. */
 const MANAGERS = [
   '.pyenv',
   '.rbenv',
@@ -58,15 +58,18 @@ export function installedPrograms(
   home: string,
   { folders, hidden }: Pick<Confinement, 'folders' | 'hidden'>,
 ) {
-  const inHome = (path: string) => join(home, path);
   const holdsMore = (folder: string) =>
-    ['.local/share', '.config'].some((each) => isInside(folder, inHome(each))) || hasAny(folder, PROJECT_MARKS);
+    dirname(folder) === '/' ||
+    ['.local/share', '.config'].some((each) => isInside(folder, join(home, each))) ||
+    hasAny(folder, PROJECT_MARKS);
 
   function neededBy(folder: string): string[] {
-    const manager = MANAGERS.map(inHome).find((each) => isInside(each, folder));
-    if (manager) return [manager];
-    const companions = Object.entries(COMPANIONS).find(([bin]) => inHome(bin) === folder)?.[1];
-    if (companions) return [folder, ...companions.map(inHome)];
+    for (const manager of MANAGERS) {
+      const start = `${folder}/`.indexOf(`/${manager}/`);
+      if (start >= 0) return [join(folder.slice(0, start), manager)];
+    }
+    for (const [bin, companions] of Object.entries(COMPANIONS))
+      if (folder.endsWith(`/${bin}`)) return [folder, ...companions.map((path) => join(folder, '../..', path))];
     const parent = dirname(folder);
     if (folder.endsWith('/node_modules/.bin')) return [parent];
     if (/^(s|conda)?bin$/.test(basename(folder)) && hasAny(parent, INSTALLATION_MARKS) && !holdsMore(parent))

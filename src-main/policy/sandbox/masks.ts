@@ -1,15 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
+import { isLoopback } from '../addresses.ts';
+import { splitHost } from '../hosts.ts';
 import type { Confinement } from './confinement.ts';
 import type { Target } from './dial.ts';
 
-const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
-
-function covers(entry: string, { host, port }: Target): boolean {
-  const names = LOOPBACK.includes(host) ? LOOPBACK : [host];
-  return names.some((name) =>
-    [name, `[${name}]`, `${name}:${port}`, `[${name}]:${port}`].includes(entry.toLowerCase()),
-  );
+function covers(entry: string, target: Target): boolean {
+  const { name, port = target.port } = splitHost(entry.toLowerCase());
+  return port === target.port && (name === target.host || (isLoopback(name) && isLoopback(target.host)));
 }
 
 export type Masks = ReturnType<typeof createMasks>;

@@ -35,7 +35,7 @@ const verdict = (error: unknown) =>
     ? { status: 403, text: `${error.message}\n` }
     : { status: 502, text: `The sandbox's proxy could not reach that host (${codeOf(error) ?? 'no answer'}).\n` };
 
-export type Proxy = ReturnType<typeof createProxy>;
+export type CommandProxy = ReturnType<typeof createProxy>;
 
 /** One command's way out. It reads only what goes to a secret's host, and passes the rest on as it comes. */
 export function createProxy({ mayConnect, env, masks, trust, authority }: ProxyOptions) {
