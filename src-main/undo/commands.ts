@@ -68,7 +68,7 @@ export function watchCommands(recorder: Recorder) {
   }
 
   const withoutCovered = (roots: string[]) =>
-    roots.filter((root) => !roots.some((other) => recorder.isScannedWith(other, root)));
+    roots.filter((root) => !roots.some((other) => other !== root && recorder.reaches(other, root)));
 
   function netChanges(changes: Change[]): FileChange[] {
     const net = new Map<string, Change>();
@@ -83,6 +83,8 @@ export function watchCommands(recorder: Recorder) {
   }
 
   return {
+    isRunning: (turnId: string) => runningIn(turnId).length > 0,
+
     async before(turnId: string, folders: string[]): Promise<void> {
       const watch = watchOf(turnId);
       if (watch.pause) watch.pause.to ??= Date.now();

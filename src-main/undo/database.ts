@@ -18,7 +18,7 @@ const SCHEMA = `
   CREATE TABLE running (turnId TEXT NOT NULL, root TEXT NOT NULL, PRIMARY KEY (turnId, root));
 
   CREATE TABLE turns (id TEXT PRIMARY KEY, at INTEGER NOT NULL, state TEXT NOT NULL);
-  CREATE TABLE uncovered (turnId TEXT NOT NULL, path TEXT NOT NULL, PRIMARY KEY (turnId, path));
+  CREATE TABLE uncovered (turnId TEXT NOT NULL, path TEXT NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (turnId, path));
   CREATE TABLE changes (
     turnId TEXT NOT NULL, path TEXT NOT NULL, old TEXT, new TEXT, oldHash TEXT, newHash TEXT, shared INTEGER NOT NULL,
     PRIMARY KEY (turnId, path)

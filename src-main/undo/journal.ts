@@ -72,8 +72,11 @@ export function openJournal(options: JournalOptions): Journal {
       return !found.partial && found.bytes <= limits.total;
     },
 
-    hasChanges: (turnId) =>
-      !isClosed && (!!opened || existsSync(databaseFile(options.folder))) && open().ledger.hasChanges(turnId),
+    hasChanges(turnId) {
+      if (isClosed || !(opened || existsSync(databaseFile(options.folder)))) return false;
+      // What a command that was cut short did is not yet known.
+      return open().ledger.hasChanges(turnId) || (!isRecovered && open().commands.isRunning(turnId));
+    },
 
     changes: (turnId) =>
       use(async ({ ledger }) => ({
@@ -100,7 +103,11 @@ export function openJournal(options: JournalOptions): Journal {
         const scope = outermost(tops);
         try {
           await recorder.absorbUnclaimed(await recorder.inspect(scope));
-          const { conflicts, steps, clear, moves } = await planUndo(changes, recorder.live);
+          const { conflicts, steps, clear, moves } = await planUndo(
+            changes,
+            recorder.live,
+            ledger.uncoveredSince(turnId),
+          );
           if (conflicts.length > 0 && !later) return { conflicts };
           const chosen = later === 'keep' ? clear : steps;
           await restore(chosen, moves, recorder.copies).finally(() => recorder.absorbClaimed(scope));

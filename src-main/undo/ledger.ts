@@ -76,7 +76,10 @@ export function createLedger(db: JournalDatabase) {
         turnId,
       ) !== undefined,
     markUndone: (turnId: string) => db.run("UPDATE turns SET state = 'undone' WHERE id = ?", turnId),
-    markUncovered: (turnId: string, path: string) => db.run('REPLACE INTO uncovered VALUES (?, ?)', turnId, path),
+    markUncovered: (turnId: string, path: string) =>
+      db.run('INSERT OR IGNORE INTO uncovered VALUES (?, ?, ?)', turnId, path, Date.now()),
+    uncoveredSince: (turnId: string) =>
+      db.get<{ at: number }>('SELECT at FROM uncovered WHERE turnId = ? ORDER BY at', turnId)?.at,
     uncoveredOf: (turnId: string) => db.tuples<[string]>('SELECT path FROM uncovered WHERE turnId = ?', turnId).flat(),
 
     addVersion(path: string, entry: Entry | undefined, by: FileVersion['by']): void {

@@ -66,8 +66,9 @@ export function openRecorder({ folder, maxBytes, isHidden }: JournalOptions) {
   }
 
   /** Whether a scan of `root` gets as far as `path`. */
-  const reaches = (root: string, path: string, isBarrier = isSkipped) =>
-    isInside(root, path) && ![...ancestors(path)].some((above) => above.length > root.length && isBarrier(above));
+  const reaches = (root: string, path: string) =>
+    isInside(root, path) &&
+    ![...ancestors(path)].some((above) => above.length > root.length && (isSkipped(above) || isHidden(above)));
 
   /** Whether a command of the turn is sure to have been running when the change was made. */
   function wasRunning(watch: Watch | undefined, { after }: Change): boolean {
@@ -98,8 +99,7 @@ export function openRecorder({ folder, maxBytes, isHidden }: JournalOptions) {
     watches,
     limits,
     inspect,
-    isScannedWith: (root: string, inner: string) =>
-      root !== inner && reaches(root, inner, (above) => isSkipped(above) || isHidden(above)),
+    reaches,
     absorbUnclaimed,
 
     /** Takes what differs at these paths as the work of a turn's file tool, or without a turn as the owner's. */

@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { chmod, mkdir, readdir, rename, rm, rmdir, symlink, unlink, utimes } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { messageOf, Refusal } from '../protocol/frames.ts';
 import type { Copies } from './copies.ts';
 import { ancestors, type Change, createPacer, type Entry, gitFolderOf, isKept, isReal, same, statOf } from './entry.ts';
 import type { Recorded } from './ledger.ts';
 import type { Live } from './live.ts';
+import { lagOf } from './scan.ts';
 
 /** What has no copy can still be moved back. Maps each such thing's old path to its new one, and the reverse. */
 export interface Moves {
@@ -37,8 +38,24 @@ export function obstacleTo(path: string): string | undefined {
   return [...ancestors(path)].findLast((folder) => statOf(folder)?.isDirectory() === false);
 }
 
+/** New files that may be older than they seem: they came out of, or lay in, a folder whose content was not known. */
+function findStrays(changes: Change[], uncoveredSince: number | undefined): Set<string> {
+  const wasClosed = (entry: Entry | undefined) =>
+    entry?.type === 'skipped' || (entry?.type === 'folder' && (entry.mode & 0o500) !== 0o500 && sep === '/');
+  const opened = new Set(changes.filter(({ before }) => wasClosed(before)).map(({ path }) => path));
+  const known = new Set(changes.map(({ before }) => before?.identity));
+  const isStray = ({ path, before, after }: Change) =>
+    !before &&
+    after?.type === 'file' &&
+    !known.has(after.identity) &&
+    ((uncoveredSince !== undefined && after.mtime < uncoveredSince - lagOf(after.mtime)) ||
+      (opened.size > 0 && [...ancestors(path)].some((folder) => opened.has(folder))));
+  return new Set(changes.filter(isStray).map(({ path }) => path));
+}
+
 /** Divides what is still to be undone by whether that would lose a later edit. `live` must be up to date. */
-export async function planUndo(changes: Recorded[], live: Live) {
+export async function planUndo(changes: Recorded[], live: Live, uncoveredSince: number | undefined) {
+  const strays = findStrays(changes, uncoveredSince);
   const pace = createPacer();
   const moves = findMoves(changes);
   const undoable = new Map(changes.filter((change) => isUndoable(change, moves)).map((each) => [each.path, each]));
@@ -58,8 +75,8 @@ export async function planUndo(changes: Recorded[], live: Live) {
       before &&
       before.type !== 'folder' &&
       [...live.below(path)].some((each) => !undoable.has(each));
-    // Two turns' commands, or the owner, making a folder at the same time lose nothing by its removal when empty.
-    const isDoubtful = shared && now !== undefined && now.type !== 'folder';
+    // A folder is removed only if it is empty, so whose it is does not matter.
+    const isDoubtful = (shared || strays.has(path)) && now !== undefined && now.type !== 'folder';
     if (isDoubtful || !same(now, after) || losesContent || (obstacle && !undoable.has(obstacle)))
       conflicts.add(unitOf(path));
   }

@@ -87,8 +87,8 @@ export async function survey(
     await pace();
   }
   for (const folder of folders) {
-    // What is in a folder that cannot be read is not known to be gone.
-    const names = attempt(() => readdirSync(folder));
+    // What is in a folder that cannot be read, or entered (hence the dot), is not known to be gone.
+    const names = attempt(() => readdirSync(childOf(folder, '.')));
     if (!names) continue;
     const known = live.stampsIn(folder);
     for (const name of names) {

@@ -31,6 +31,10 @@ export async function trim(
     db.atomically(() => {
       db.run("DELETE FROM changes WHERE turnId IN (SELECT id FROM turns WHERE at <= ? AND state != 'expired')", cutoff);
       db.run("UPDATE turns SET state = 'expired' WHERE at <= ? AND state != 'expired'", cutoff);
+      db.run(
+        "DELETE FROM uncovered WHERE at <= ? AND turnId NOT IN (SELECT id FROM turns WHERE state = 'done')",
+        cutoff,
+      );
       db.run('DELETE FROM versions WHERE at <= ?', cutoff);
       for (const root of roots) live.dropRoot(root);
     });
