@@ -73,7 +73,6 @@ const BRAVE_SPELLING: Fields = {
   'zh-hk': 'zh-hant',
 };
 const BraveResults = z.object({
-  type: z.literal('search').optional(),
   web: z
     .object({ results: z.array(z.object({ url: z.string(), title: text, description: text, age: text })) })
     .nullish(),

@@ -13,6 +13,7 @@ export interface HtmlNode {
   remove(): void;
 }
 
+const ELEMENT_NODE = 1;
 const TEXT_NODE = 3;
 const UNSEEN = /^(title|script|style|template|svg|iframe|select)$/;
 const BLOCK =
@@ -41,7 +42,7 @@ export function wordsOf(root: HtmlNode, { links }: { links: boolean }): string {
       const text = /[ \n]$/.test(parts.at(-1) ?? ' ') ? words.trimStart() : words;
       if (text) parts.push(text);
     } else {
-      const name = node.localName ?? '';
+      const name = (node.nodeType === ELEMENT_NODE && node.localName) || '';
       if (UNSEEN.test(name) || (name && node.getAttribute('hidden') !== null)) continue;
       const href = links && name === 'a' && node.getAttribute('href');
       const [open, close] = href && /^https?:/.test(href) ? ['[', `](${href})`] : edgesOf(name);
