@@ -6,6 +6,8 @@ import { isSkipped } from './skipped.ts';
 
 /** How long a folder that was too large is not counted again. */
 const RECOUNT_MS = 30 * 60_000;
+/** How long a look at a folder that fitted still vouches for it. */
+const FRESH_MS = 60_000;
 const MAX_WATCHES = 200;
 
 const isFile = (entry: Entry | undefined) => entry !== undefined && entry.type !== 'folder' && entry.type !== 'skipped';
@@ -36,15 +38,20 @@ export function watchCommands(recorder: Recorder) {
     return Math.min(total, total * 1.5 - others.reduce((sum, path) => sum + (sizes.get(path) ?? 0), 0));
   }
 
-  async function takeSnapshot(root: string): Promise<boolean> {
-    const room = roomFor(root);
+  function wasTooLarge(root: string): boolean {
     const last = tooLarge.get(root);
-    if (isSkipped(root) || (last && room <= last.room && Date.now() - last.at < RECOUNT_MS)) return false;
+    return last !== undefined && roomFor(root) <= last.room && Date.now() - last.at < RECOUNT_MS;
+  }
+
+  async function takeSnapshot(root: string): Promise<boolean> {
+    if (isSkipped(root) || wasTooLarge(root)) return false;
+    const room = roomFor(root);
     const found = await recorder.inspect([root], true, { ...recorder.limits(), total: room });
     if (found.partial || found.bytes > room) {
       tooLarge.set(root, { at: Date.now(), room });
       return false;
     }
+    tooLarge.delete(root);
     await recorder.absorbUnclaimed(found);
     live.setRoot(root, found.bytes);
     return true;
@@ -57,6 +64,7 @@ export function watchCommands(recorder: Recorder) {
         await recorder.absorbUnclaimed(found);
         live.setRoot(root, Math.min(found.bytes, recorder.limits().total));
         if (found.partial) {
+          tooLarge.set(root, { at: Date.now(), room: roomFor(root) });
           ledger.markUncovered(turnId, root);
           watches.get(turnId)?.roots.delete(root);
         }
@@ -83,6 +91,13 @@ export function watchCommands(recorder: Recorder) {
   }
 
   return {
+    /** Whether the folder is covered, if the snapshots say so without a new count. */
+    covers(root: string): boolean | undefined {
+      if (wasTooLarge(root)) return false;
+      const sql = 'SELECT 1 FROM roots WHERE path = ? AND (at > ? OR path IN (SELECT root FROM running))';
+      return db.get(sql, root, Date.now() - FRESH_MS) ? true : undefined;
+    },
+
     isRunning: (turnId: string) => runningIn(turnId).length > 0,
 
     async before(turnId: string, folders: string[]): Promise<void> {

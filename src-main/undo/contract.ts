@@ -18,7 +18,7 @@ export interface Journal {
   beforeCommand(turnId: string, folders: string[]): Promise<void>;
   /** Records, and returns, the files and links that have changed in those folders since the turn last looked. */
   afterCommand(turnId: string, folders: string[]): Promise<FileChange[]>;
-  /** False for a folder that is too large to keep. It stops counting at the limit. */
+  /** False for a folder too large to keep. It stops counting at the limit, and after `beforeCommand` need not count. */
   canCover(folder: string): Promise<boolean>;
   /** Whether the turn left any file different. Costs nothing for a turn that touched none. */
   hasChanges(turnId: string): boolean;

@@ -299,6 +299,7 @@ test('a folder past the limits is uncovered, and not counted again', async () =>
   expect(await journal.changes('t1')).toMatchObject({ count: 1, uncovered: [work] });
   vi.mocked(fs.readdirSync).mockClear();
   await command('t2', () => {});
+  expect([await journal.canCover(work), await journal.canCover(at('small'))]).toEqual([false, true]);
   expect(fs.readdirSync).not.toHaveBeenCalled();
   await expect(journal.track('t', [at('big')], async () => remove('big'))).rejects.toThrow('too large');
 });

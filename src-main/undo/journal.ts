@@ -9,6 +9,7 @@ import { type JournalOptions, openRecorder, type Recorder } from './recorder.ts'
 import { diffOf, listChanges } from './report.ts';
 import { obstacleTo, planUndo, restore } from './restore.ts';
 import { limitsFor, survey } from './scan.ts';
+import { isSkipped } from './skipped.ts';
 
 const NOTHING_KNOWN = { stampAt: () => undefined, stampsIn: () => new Map<string, string>(), *below() {} };
 
@@ -67,6 +68,8 @@ export function openJournal(options: JournalOptions): Journal {
     afterCommand: (turnId, folders) => use(({ commands }) => commands.after(turnId, folders)),
 
     async canCover(folder) {
+      const known = isSkipped(folder) ? false : opened?.commands.covers(folder);
+      if (known !== undefined) return known;
       const limits = limitsFor(options.maxBytes());
       const found = await survey([folder], NOTHING_KNOWN, { isHidden: options.isHidden, limits, giveUp: true });
       return !found.partial && found.bytes <= limits.total;
@@ -138,6 +141,7 @@ export function openJournal(options: JournalOptions): Journal {
       inOrder(async () => {
         isClosed = true;
         opened?.db.close();
+        opened = undefined;
       }),
   };
 }
