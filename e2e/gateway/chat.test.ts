@@ -100,7 +100,7 @@ test.for([
   answerAll('allow-once');
   const command = `set -m; (trap '' TERM; sleep 90) & echo $! $$ > pids; wait`;
   const later = yieldMs > 1000 ? [['exec', { command: 'touch never' }]] : [];
-  model.next({ calls: [['exec', { command, yieldMs }], ...later] }, { hang: true });
+  model.next({ calls: [['exec', { command, yieldMs, elevated: true }], ...later] }, { hang: true });
   const run = await send('work');
   await expect.poll(() => read('pids')).toMatch(/\n/);
   await expect.poll(() => model.requests.length).toBe(2 - later.length);
@@ -115,7 +115,7 @@ test.for([
 
 test('stop during a question withdraws it, and stop during a reply keeps its text', async () => {
   const { send, say, ended, call, model, asked, seen, lines } = await startLimpet();
-  model.next({ calls: [['exec', { command: 'ls' }]] });
+  model.next({ calls: [['exec', { command: 'ls', elevated: true }]] });
   const first = await send('list');
   await expect.poll(asked).toHaveLength(1);
   expect(await call('chat.abort', { sessionKey: 'main' })).toEqual({ ok: true, aborted: true, runIds: [first] });
@@ -155,6 +155,7 @@ test('retry answers afresh, and after an error goes on without running a tool ag
     'assistant: <write>',
     'toolResult: Wrote 1 bytes to a.',
     'assistant: written',
+    'system: <changes>',
   ]);
 });
 
@@ -273,7 +274,7 @@ test('if the database is lost, the chats are listed again from their files', asy
 
 test('a model that never stops calling tools is paused', async () => {
   const { say, model } = await startLimpet();
-  model.otherwise = () => ({ calls: [['read', { path: 'IDENTITY.md' }]] });
+  model.otherwise = () => ({ calls: [['read', { path: 'IDENTITY.md', limit: model.requests.length }]] });
   await expect(say('loop')).rejects.toThrow('Paused after 100 steps');
   expect(model.requests).toHaveLength(100);
 });
@@ -282,7 +283,10 @@ test('a model that repeats a failing call is paused sooner', async () => {
   const { say, model } = await startLimpet();
   model.otherwise = () => ({ calls: [['read', { path: 'nothing' }]] });
   await expect(say('loop')).rejects.toThrow('keeps making a call that fails');
-  expect(model.requests).toHaveLength(3);
+  expect(model.requests.splice(0)).toHaveLength(3);
+  model.otherwise = () => ({ calls: [['read', { path: model.requests.length % 2 ? 'SOUL.md' : 'USER.md' }]] });
+  await expect(say('loop')).rejects.toThrow('keeps making the same call');
+  expect(model.requests).toHaveLength(10);
 });
 
 test('the model is told that a request was stopped', async () => {

@@ -23,7 +23,7 @@ test('the tests run on the Node that the project pins', () => {
 
 test('limpet agent prints one reply, and its exit code is honest', async () => {
   const { home, model, lines, stop } = await startLimpet({ separate: true, scopes: ['operator.read'] });
-  model.next({ status: 503, error: 'Busy' }, { calls: [['exec', { command: 'ls' }]] }, 'I could not.');
+  model.next({ status: 503, error: 'Busy' }, { calls: [['exec', { command: 'ls', elevated: true }]] }, 'I could not.');
   const reply = await limpetCommand(home, 'agent', '--message', 'list files');
   expect(reply).toEqual({
     code: 0,

@@ -3,80 +3,113 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { signIn, startLimpet } from '../support/limpet.ts';
 
-test('a command asks with its exact text and folder; a no runs nothing and a yes runs it once', async () => {
+const outside = (command, more = {}) => ({ command, elevated: true, ...more });
+
+test('a command outside the sandbox asks with its exact text, folder and reach; a no runs nothing and a yes runs it once', async () => {
   const { use, answerAll, asked, path, home, call, seen } = await startLimpet();
   const stop = answerAll('deny');
-  expect(await use('exec', { command: 'touch made' })).toContain('The owner said no');
+  const command = 'touch made && rm -f ~/old > log';
+  expect(await use('exec', outside(command))).toContain('The owner said no');
   expect(existsSync(path('made'))).toBe(false);
-  expect(asked()[0]).toMatchObject({ kind: 'command', command: 'touch made', cwd: home.workspace });
+  expect(asked()[0]).toMatchObject({ kind: 'command', command, cwd: home.workspace });
+  expect(asked()[0].touches.slice(1)).toEqual(['Starts touch, rm', 'Deletes ~/old', 'Writes log', 'Names ~/old']);
   stop();
   answerAll('allow-once');
-  await use('exec', { command: 'touch made' });
-  await use('bash', { command: 'touch made' });
+  await use('exec', outside(command));
+  await use('bash', outside(command));
   expect([existsSync(path('made')), asked().length]).toEqual([true, 3]);
-  const { messages } = await call('chat.history', { sessionKey: 'main' });
-  expect(messages.flatMap(({ approval }) => approval ?? [])).toEqual(['deny', 'allow-once', 'allow-once']);
   expect(seen('status').map(({ state }) => state)).toEqual(expect.arrayContaining(['working', 'needs-you']));
+  await use('read', { path: '../limpet.json' });
+  expect(
+    (await call('audit.list')).entries.map(({ tool, decision, reason }) => `${tool} ${decision}: ${reason}`),
+  ).toEqual([
+    expect.stringMatching(/^read refused: .*closed to tools/),
+    'exec approved: You allowed it.',
+    'exec approved: You allowed it.',
+    'exec refused: You said no.',
+  ]);
 });
 
-test('"Always" covers exactly that command in that folder, lasts, and can be revoked', async () => {
+test('"Always" for a script covers other arguments, after a restart too, until it changes or is revoked', async () => {
   const limpet = await startLimpet();
+  const script = limpet.write('tool.sh', '#!/bin/sh\necho "ran $1"', { mode: 0o755 });
   limpet.answerAll('allow-always');
-  await limpet.use('exec', { command: 'ls -a | wc -l' });
+  await limpet.use('exec', outside('./tool.sh one'));
   await limpet.restart();
   limpet.answerAll('deny');
-  expect(await limpet.use('exec', { command: 'ls -a | wc -l' })).toMatch(/\d+/);
-  expect(limpet.asked()).toEqual([]);
-  for (const args of [
-    { command: 'ls -a | wc -l; id' },
-    { command: 'ls' },
-    { command: 'ls -a | wc -l', workdir: '~' },
-    { command: 'ls -a | wc -l', env: { PATH: '.' } },
-  ]) {
-    expect(await limpet.use('exec', args)).toContain('said no');
-  }
-  expect(limpet.asked().at(-1).detail).toContain('PATH=.');
+  expect([await limpet.use('exec', outside('./tool.sh two | tr a-z A-Z')), limpet.asked()]).toEqual(['RAN TWO', []]);
+  limpet.write('tool.sh', '#!/bin/sh\necho changed');
+  expect(await limpet.use('exec', outside('./tool.sh two'))).toContain('said no');
+  limpet.write('tool.sh', '#!/bin/sh\necho "ran $1"');
   const { rules } = await limpet.call('rules.list');
-  expect(rules.map(({ description }) => description)).toEqual([
-    `Run exactly “ls -a | wc -l” in ${limpet.home.workspace}`,
-  ]);
+  expect(rules.map(({ description }) => description)).toEqual([`Run the script ${script} until it changes`]);
   await limpet.call('rules.revoke', { id: rules[0].id });
-  expect(await limpet.use('exec', { command: 'ls -a | wc -l' })).toContain('said no');
+  expect(await limpet.use('exec', outside('./tool.sh two'))).toContain('said no');
 });
 
-test('"Always" is neither offered nor saved for what the model could change', async () => {
-  const { use, answerAll, asked, write, call } = await startLimpet();
-  write('tool', '#!/bin/sh\n', { mode: 0o755 });
+test('"Always" for sh -c covers the inner program only, and every part of a chain is checked', async () => {
+  const { use, answerAll, asked, call } = await startLimpet();
+  const stop = answerAll('allow-always');
+  await use('exec', outside('sh -c whoami'));
+  expect((await call('rules.list')).rules.map(({ description }) => description)).toEqual(['Run “whoami”']);
+  stop();
+  answerAll('deny');
+  for (const command of ['whoami', 'echo "I am $(whoami)" 2>&1', 'timeout 5 whoami | wc -l', '(whoami)'])
+    await use('exec', outside(command));
+  expect(asked()).toHaveLength(1);
+  const wider = [
+    'whoami && touch x',
+    'sh -c id',
+    'echo `id`',
+    'unknown-wrapper whoami',
+    'whoami "',
+    'PATH=. whoami',
+    'whoami > SOUL.md',
+    'whoami() { id; }; whoami',
+    'head ../limpet.json',
+  ];
+  for (const command of wider) expect(await use('exec', outside(command)), command).toContain('said no');
+  expect(await use('exec', outside('whoami', { env: { PATH: '.' } }))).toContain('said no');
+  expect(asked().at(-1).detail).toContain('PATH=.');
+});
+
+test('"Always" is neither offered nor saved for what could run or send anything', async () => {
+  const { use, answerAll, asked, call } = await startLimpet();
   answerAll('allow-always');
   const commands = [
-    './tool',
-    'sh tool',
-    'flock lock ./tool',
-    'git commit',
-    'git -c a=b status',
-    'sort --compress-program=./tool tool',
+    'sh',
     'node -e 1',
-    'env ls',
+    'xargs ls',
+    'flock lock ./tool',
+    'git -c a=b status',
     'ls $(echo .)',
-    'ls "`echo .`"',
-    'ls > out',
     'ls *',
-    'A=1 ls',
     'ls &',
     'cd /tmp && ls',
-    'ls "',
+    'rm -f x',
+    'npm --version',
   ];
-  for (const command of commands) await use('exec', { command });
+  for (const command of commands) await use('exec', outside(command));
   expect(asked().map(({ always }) => always)).toEqual(commands.map(() => undefined));
   expect((await call('rules.list')).rules).toEqual([]);
 });
 
+test('a few noes end the turn, also within one batch of calls', async () => {
+  const { say, model, answerAll, asked } = await startLimpet();
+  answerAll('deny');
+  let variant = 0;
+  model.otherwise = () => ({ calls: [1, 2].map(() => ['exec', outside(`touch x${variant++}`)]) });
+  await expect(say('try')).rejects.toThrow('3 of its requests were not allowed');
+  expect([asked().length, model.requests.length]).toEqual([3, 2]);
+});
+
 test('with nobody to ask, or no answer in time, it is a no, and the model is told', async () => {
   const limpet = await startLimpet({ scopes: ['operator.write'], config: { approvals: { timeoutSeconds: 0.2 } } });
-  expect(await limpet.use('exec', { command: 'touch made' })).toContain('no Limpet window is open');
+  expect(await limpet.use('exec', outside('touch made'))).toContain('no Limpet window is open');
   const window = await signIn(limpet.home);
-  expect(await limpet.use('exec', { command: 'touch made' })).toContain('did not answer in time');
+  expect(await limpet.use('exec', outside('touch made'))).toContain('did not answer in time');
   expect(existsSync(limpet.path('made'))).toBe(false);
+  expect(await limpet.lines()).toContain('system: Nobody answered a request in time, so that step was not done.');
   const [{ id, decision }] = window.seen('exec.approval.resolved');
   expect(decision).toBe('expired');
   await expect(window.call('exec.approval.resolve', { id, decision: 'allow-once' })).rejects.toThrow('has expired');
@@ -176,8 +209,8 @@ test('keys reach no command, model request, transcript, event or log', async () 
   limpet.answerAll('allow-once');
   limpet.write('.env', `A=${env.MY_DB_PASSWORD}`);
   expect(await limpet.use('read', { path: '.env', column: 2 })).toBe('=[secret hidden by Limpet]');
-  expect(await limpet.use('exec', { command: 'env' })).toContain('HOME=');
-  const shown = await limpet.use('exec', { command: 'cat ../limpet.json; sleep 0.4' });
+  expect(await limpet.use('exec', outside('env'))).toContain('HOME=');
+  const shown = await limpet.use('exec', outside('cat ../limpet.json; sleep 0.4'));
   expect(shown).toContain('[secret hidden by Limpet]');
   expect(await limpet.use('write', { path: 'copy', content: shown })).toContain('stands for a secret');
   limpet.model.next({ status: 401, error: 'Bad key sk-made-up-for-tests' });

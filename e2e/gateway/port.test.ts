@@ -209,12 +209,12 @@ test('/tools/invoke passes the same policy', async () => {
     { ok: false, error: { message: expect.stringContaining('closed to tools') } },
   ]);
   expect([
-    (await invoke('exec', { command: 'echo hi' }))[0],
+    (await invoke('exec', { command: 'printf hi', elevated: true }))[0],
     (await invoke('nothing', {}))[0],
     (await invoke('read', {}))[0],
   ]).toEqual([404, 404, 400]);
   (await signIn(limpet.home)).answerAll('allow-once');
-  expect((await invoke('exec', { command: 'echo hi' }))[1].result).toMatchObject({
+  expect((await invoke('exec', { command: 'printf hi', elevated: true }))[1].result).toMatchObject({
     content: [{ text: 'hi' }],
     details: { exitCode: 0 },
   });

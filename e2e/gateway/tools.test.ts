@@ -105,10 +105,14 @@ test('exec gives output and exit code, in UTF-8 even when a character spans two 
 test('a background command can be followed, typed into with approval, and ended', async () => {
   const { use, answerAll, asked, post } = await startLimpet();
   answerAll('allow-once');
-  const started = await use('exec', { command: 'while read line; do echo "got $line"; done', background: true });
+  const started = await use('exec', {
+    command: 'while read line; do echo "got $line"; done',
+    background: true,
+    elevated: true,
+  });
   const sessionId = /sessionId (\w+)/.exec(started)[1];
   expect(await use('process', { action: 'submit', sessionId, data: 'hello' })).toMatch(/^got hello\n\[Still running/);
-  expect(asked()[1].command).toMatch(/Type into the running command[\s\S]*hello/);
+  expect(asked()[1]).toMatchObject({ title: 'Type this into a running command?', command: 'hello\n' });
   expect(await use('process', { action: 'poll', sessionId })).toMatch(/^\[Still running/);
   expect(await use('process', { action: 'log', sessionId })).toBe('got hello\n');
   expect(await use('process', { action: 'list' })).toContain(`${sessionId} (running)`);

@@ -146,3 +146,9 @@ export const PNG = Buffer.from(
 export const withWindow = (contextWindow) => ({
   models: { providers: { mock: { models: [{ id: 'mock-1', name: 'Mock', contextWindow }] } } },
 });
+
+export async function needsSandbox({ call }, { skip }) {
+  await expect.poll(async () => (await call('status')).sandbox).not.toBeNull();
+  const { backend, reason } = (await call('status')).sandbox;
+  skip(backend === 'none', `There is no sandbox. ${reason}`);
+}

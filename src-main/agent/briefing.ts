@@ -1,5 +1,6 @@
 import type { LiveConfig } from '../config/live.ts';
 import type { Env } from '../config/paths.ts';
+import type { NamedSecret } from '../protocol/safety.ts';
 import { skillIndex } from '../skills/index-for-model.ts';
 import type { FoundSkill, SkillLibrary } from '../skills/library.ts';
 import type { ToolRegistry } from '../tools/registry.ts';
@@ -14,13 +15,14 @@ export interface BriefingOptions {
   workspace: Workspace;
   skills: SkillLibrary;
   tools: ToolRegistry;
+  secrets(): NamedSecret[];
   env: Env;
 }
 
 export type Briefing = ReturnType<typeof createBriefing>;
 
 /** Gathers what the model should know right now. */
-export function createBriefing({ config, workspace, skills, tools, env }: BriefingOptions) {
+export function createBriefing({ config, workspace, skills, tools, secrets, env }: BriefingOptions) {
   // Each of these is slow to make, and seldom changes.
   let clock: { key: string; format: Intl.DateTimeFormat; zone: string } | undefined;
   let listed: { skills: FoundSkill[]; index: string } | undefined;
@@ -65,6 +67,12 @@ export function createBriefing({ config, workspace, skills, tools, env }: Briefi
       const general: [string, string][] = [
         ['computer', computer],
         ['more-tools', tools.index],
+        [
+          'secrets',
+          secrets()
+            .map(({ name, hosts }) => `$${name}${hosts.length > 0 ? ` for ${hosts.join(', ')}` : ''}`)
+            .join('\n'),
+        ],
         ['skills', listed.index],
       ];
       return new Map([...general.filter(([, text]) => text), ...files]);

@@ -31,7 +31,6 @@ export function createBudget({ transcript, tools, sections }: BudgetOptions) {
   let overflows = 0;
   /** A new prompt is stored only once its model has answered, so that a failed fallback changes nothing. */
   let proposed: { model: string; prompt: PromptBody } | undefined;
-  let lastTokens = 0;
 
   function view(prompt: PromptBody, promptAt = entries.length) {
     const sent = messagesFor(transcript, prompt, promptAt);
@@ -77,10 +76,7 @@ export function createBudget({ transcript, tools, sections }: BudgetOptions) {
   }
 
   return {
-    /** The estimated size of the latest request. */
-    lastTokens: () => lastTokens,
-
-    prepare(model: Model): { context: Context; maxTokens: number } {
+    prepare(model: Model): { context: Context; maxTokens: number; inputTokens: number } {
       const window = model.contextWindow;
       const limit = inputLimit(window);
       let now = current(model);
@@ -96,8 +92,8 @@ export function createBudget({ transcript, tools, sections }: BudgetOptions) {
         propose(model, next.prompt);
         now = next;
       }
-      lastTokens = now.tokens;
       return {
+        inputTokens: now.tokens,
         context: { systemPrompt: now.prompt.system, tools, messages: now.sent.map(({ message }) => message) },
         maxTokens: Math.max(replyRoom(window), window - Math.ceil(now.tokens * 1.2)),
       };

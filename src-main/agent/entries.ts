@@ -1,5 +1,5 @@
 import type { AssistantMessage, ImageContent, TextContent, ToolResultMessage } from '../models/types.ts';
-import type { ApprovalOutcome } from '../protocol/shapes.ts';
+import type { ApprovalOutcome, Block } from '../protocol/shapes.ts';
 
 /** The length and hash of each section as the model last saw it. */
 export type Seen = Record<string, [length: number, hash: string]>;
@@ -54,6 +54,8 @@ export interface NoticeBody {
   type: 'notice';
   level: 'info' | 'error';
   text: string;
+  /** Something for the owner to act on. */
+  card?: Extract<Block, { type: 'changes' | 'proposal' }>;
 }
 
 /** A `rewind` only moves the live branch back to its parent. A `stop` marks a turn that the owner ended. */
@@ -81,6 +83,10 @@ export const isAssistant = (entry: Entry): entry is Stored<AssistantBody> =>
 export const isToolResult = (entry: Entry): entry is Stored<ToolBody> =>
   entry.type === 'message' && entry.message.role === 'toolResult';
 export const isPrompt = (entry: Entry): entry is Stored<PromptBody> => entry.type === 'prompt';
+
+/** Everything that the owner has typed in a chat. */
+export const ownerWordsIn = (entries: readonly Entry[]) =>
+  entries.filter(isUser).map(({ message }) => message.content[0].text);
 
 export const callsIn = ({ content }: AssistantMessage) => content.filter((block) => block.type === 'toolCall');
 

@@ -1,6 +1,6 @@
-import { join } from 'node:path';
 import { Refusal } from '../protocol/frames.ts';
 import type { Attachment, ThinkingLevel } from '../protocol/shapes.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { Briefing } from './briefing.ts';
 import { messageBytes } from './budget.ts';
 import {
@@ -38,7 +38,7 @@ const STOPPED = '(The owner stopped the request before this one. Do not go on wi
 export interface Surroundings {
   briefing: Briefing;
   sections: Sections;
-  workspace: string;
+  workspace: Workspace;
   contextWindow: number;
 }
 
@@ -71,7 +71,7 @@ export function record(
     ...takeIn(
       input.text,
       input.attachments ?? [],
-      join(workspace, 'attachments', briefing.today()),
+      () => workspace.ownFolder('attachments', briefing.today()),
       messageBytes(contextWindow),
     ),
     lead: [briefing.stamp(), steering && STEERING, followsStop && STOPPED].filter(Boolean).join('\n'),
@@ -119,20 +119,6 @@ export function finalReply(entries: readonly Entry[]) {
   return last && isAssistant(last) && last.message.stopReason !== 'aborted' && callsIn(last.message).length === 0
     ? last.message
     : undefined;
-}
-
-/** How many of the latest steps in a row made the same calls, and had them all fail. */
-export function repeatedFailures(entries: readonly Entry[]): number {
-  const steps: string[] = [];
-  for (let index = entries.length - 1; index >= 0; index--) {
-    const entry = entries[index] as Entry;
-    if (isUser(entry) || (isToolResult(entry) && !entry.message.isError)) break;
-    if (!isAssistant(entry)) continue;
-    const calls = JSON.stringify(callsIn(entry.message).map((call) => [call.name, call.arguments]));
-    if (calls !== (steps[0] ?? calls)) break;
-    steps.push(calls);
-  }
-  return steps.length;
 }
 
 /** After a crash, gives each call without a result one. None is run again. */

@@ -14,7 +14,7 @@ const EXCERPT_BYTES = 2000;
 export function takeIn(
   text: string,
   attachments: Attachment[],
-  folder: string,
+  folder: () => string,
   maxBytes: number,
 ): Pick<UserBody, 'message' | 'files'> {
   const files: NonNullable<UserBody['files']> = [];
@@ -23,11 +23,15 @@ export function takeIn(
     const bytes = Buffer.from(content, 'base64');
     const mimeType = bytes.length <= LIMITS.imageBytes ? imageType(bytes) : undefined;
     if (mimeType) images.push({ type: 'image', mimeType, data: bytes.toString('base64') });
-    files.push({ fileName, path: saveNew(folder, fileName, bytes), ...(mimeType && { image: true }) });
+    files.push({
+      fileName,
+      path: saveNew(folder(), fileName.replace(/^message\b/, 'attached message'), bytes),
+      ...(mimeType && { image: true }),
+    });
   }
   let shown = text;
   if (Buffer.byteLength(text) > maxBytes) {
-    files.push({ fileName: 'message.txt', path: saveNew(folder, 'message.txt', text) });
+    files.push({ fileName: 'message.txt', path: saveNew(folder(), 'message.txt', text) });
     const edge = Math.min(EXCERPT_BYTES, Math.floor(maxBytes / 3));
     const note = `[This message is too long for the model (${text.length.toLocaleString('en')} characters). All of it is in the attached message.txt.]`;
     // The question is as often after the pasted text as before it.

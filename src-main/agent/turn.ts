@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename } from 'node:path';
 import { Agent, type AgentTool } from '@earendil-works/pi-agent-core';
 import { createAssistantMessageEventStream } from '@earendil-works/pi-ai/utils/event-stream';
 import type { Asker } from '../models/ask.ts';
@@ -8,11 +8,13 @@ import type { ApprovalOutcome, ThinkingLevel } from '../protocol/shapes.ts';
 import { head, tail } from '../tools/clip.ts';
 import type { ToolRegistry } from '../tools/registry.ts';
 import type { Args } from '../tools/tool.ts';
+import type { Journal } from '../undo/contract.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { checkBrakes, hasHadEnoughNoes } from './brakes.ts';
 import type { Briefing } from './briefing.ts';
 import { createBudget, resultBytes } from './budget.ts';
-import { callsIn, type Transcript } from './entries.ts';
-import { finalReply, type Input, record, repeatedFailures, settleOpenCalls } from './history.ts';
+import { callsIn, type NoticeBody, ownerWordsIn, type Transcript } from './entries.ts';
+import { finalReply, type Input, record, settleOpenCalls } from './history.ts';
 import { saveNew } from './intake.ts';
 import type { Sections } from './prompt.ts';
 import { tidyReply } from './reply.ts';
@@ -20,8 +22,6 @@ import { tidyReply } from './reply.ts';
 /** The reason with which a turn is aborted when it is to go on at the next start. */
 export const SHUTDOWN = Symbol('shutdown');
 
-const MAX_STEPS = 100;
-const MAX_SAME_FAILURES = 3;
 /** Sizes a message that must be stored although there is no model to size it for. */
 const WINDOW_WITHOUT_MODEL = 32_000;
 
@@ -30,6 +30,9 @@ export interface TurnParts {
   tools: ToolRegistry;
   briefing: Briefing;
   workspace: Workspace;
+  journal: Pick<Journal, 'hasChanges'>;
+  /** Takes a file that holds a chat's tool result, and so any outside text in it. */
+  keptResult(path: string, sessionId: string): void;
 }
 
 export type TurnEvent =
@@ -59,15 +62,14 @@ export interface Turn {
 }
 
 /** Where a chat's over-long tool results are kept. */
-export const overflowFolder = (workspace: Workspace, sessionId: string) =>
-  join(workspace.root(), '.overflow', sessionId);
+export const overflowFolder = (workspace: Workspace, sessionId: string) => workspace.ownFolder('.overflow', sessionId);
 
 /**
  * Answers one input, or goes on with a turn that a crash cut short. Everything is in the transcript before anything
  * is done about it. Returns the last reply, or nothing if it was stopped.
  */
 export async function runTurn(
-  { models, tools, briefing, workspace }: TurnParts,
+  { models, tools, briefing, workspace, journal, keptResult }: TurnParts,
   turn: Turn,
 ): Promise<AssistantMessage | undefined> {
   const { sessionKey, transcript, input, signal, emit } = turn;
@@ -80,10 +82,11 @@ export async function runTurn(
   const surroundings = () => ({
     briefing,
     sections: sections(contextWindow()),
-    workspace: workspace.root(),
+    workspace,
     contextWindow: contextWindow(),
   });
-  const notice = (text: string) => transcript.append({ type: 'notice', level: 'info', text });
+  const notice = (text: string, card?: NoticeBody['card']) =>
+    transcript.append({ type: 'notice', level: 'info', text, card });
 
   settleOpenCalls(transcript);
   record(transcript, input, surroundings());
@@ -93,20 +96,22 @@ export async function runTurn(
 
   const budget = createBudget({ transcript, tools: tools.declared, sections });
   const approvals = new Map<string, ApprovalOutcome | undefined>();
+  const start = transcript.entries.length;
+  const ownEntries = () => transcript.entries.slice(start);
   let steps = 0;
   let failure: unknown;
 
   async function nextReply(): Promise<AssistantMessage> {
     signal.throwIfAborted();
-    if (steps++ >= MAX_STEPS) throw new Refusal(`Paused after ${MAX_STEPS} steps. Retry, or say "go on", to continue.`);
-    if (repeatedFailures(transcript.entries) >= MAX_SAME_FAILURES && steps > 1)
-      throw new Refusal('Paused, because the model keeps making a call that fails.');
+    checkBrakes(ownEntries());
+    steps++;
     if (steps > 1) for (const steering of turn.takeSteering()) record(transcript, steering, surroundings(), true);
     const answer = await models.ask({
       ...budget,
       model: turn.model,
       thinking: turn.thinking,
       sessionId: transcript.sessionId,
+      turnId: input.id,
       signal,
       onDraft: ({ content }) => emit({ type: 'draft', content }),
       onSetback: (activity) => emit({ type: 'setback', activity }),
@@ -118,7 +123,7 @@ export async function runTurn(
     emit({
       type: 'usage',
       reply,
-      contextTokens: reply.usage.totalTokens || budget.lastTokens(),
+      contextTokens: reply.usage.totalTokens,
       contextWindow: model.contextWindow,
     });
     const saysNothing = callsIn(reply).length === 0 && !textOf(reply.content).trim();
@@ -141,6 +146,7 @@ export async function runTurn(
     let { content } = message;
     if (Buffer.byteLength(text) > room) {
       const path = saveNew(overflowFolder(workspace, transcript.sessionId), `${Date.now()}.txt`, text);
+      keptResult(path, transcript.sessionId);
       const edge = Math.floor(room / 3);
       const clipped = `${head(text, edge)}\n\n[Cut. All ${text.length} characters are in ${path}]\n\n${tail(text, edge)}`;
       content = [{ type: 'text', text: clipped }, ...content.filter((block) => block.type === 'image')];
@@ -164,14 +170,21 @@ export async function runTurn(
         emit({ type: 'tool', phase: 'start', name, toolCallId, args });
         const onProgress = (result: string) => emit({ type: 'tool', phase: 'update', name, toolCallId, result });
         const maxBytes = resultBytes(contextWindow());
-        const { content, isError, approval } = await tools.invoke(name, args as Args, {
+        if (hasHadEnoughNoes(ownEntries())) throw new Error('Not run: the owner has said no too often in this turn.');
+        const { content, isError, approval, proposal } = await tools.invoke(name, args as Args, {
           sessionKey,
+          sessionId: transcript.sessionId,
+          turnId: input.id,
+          ownerWords: () => ownerWordsIn(transcript.entries),
           toolCallId,
           signal,
           maxBytes,
           onProgress,
         });
         approvals.set(toolCallId, approval);
+        if (approval === 'expired') notice('Nobody answered a request in time, so that step was not done.');
+        if (proposal)
+          notice(`A change to ${basename(proposal.path)} waits for you.`, { type: 'proposal', ...proposal });
         return { content, isError, details: undefined };
       },
     }),
@@ -207,6 +220,7 @@ export async function runTurn(
   } finally {
     signal.removeEventListener('abort', stop);
     workspace.endInterview();
+    if (journal.hasChanges(input.id) && signal.reason !== SHUTDOWN) notice('', { type: 'changes', turnId: input.id });
   }
   if (signal.aborted) return undefined;
   if (failure || agent.state.errorMessage) throw failure ?? new Error(agent.state.errorMessage);

@@ -13,7 +13,7 @@ interface Options {
 }
 
 /** Control characters could redraw the terminal, so they are shown and not obeyed. */
-const printable = (text: string, hidden = /[^\P{Cc}\n\t]/gu) =>
+export const printable = (text: string, hidden = /[^\P{Cc}\n\t]/gu) =>
   text.replace(hidden, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 
 /** One turn from a shell. Only the reply goes to standard output. */
@@ -59,8 +59,15 @@ export async function sendMessage({ message, session = 'main', thinking, json }:
 }
 
 async function askInTerminal(client: Client, { id, request }: Approval, stop: () => void): Promise<void> {
-  const { title, command, cwd, detail, always } = request;
-  const lines = [title, `  ${command}`, cwd && `  in ${cwd}`, detail, always && `Always: ${always}`];
+  const { kind, title, command, cwd, detail, touches = [], always } = request;
+  const lines = [
+    title,
+    `  ${command}`,
+    cwd && `  in ${cwd}`,
+    detail,
+    ...touches.map((line) => `- ${line}`),
+    always && `Always: ${always}`,
+  ];
   console.error(printable(lines.filter(Boolean).join('\n'), /[^\P{Cc}\n\t]|\p{Cf}/gu));
   const terminal = createInterface({ input: process.stdin, output: process.stderr }).on('SIGINT', stop);
   const answeredElsewhere = new AbortController();
@@ -69,6 +76,13 @@ async function askInTerminal(client: Client, { id, request }: Approval, stop: ()
     (resolved) => resolved.id === id && answeredElsewhere.abort(),
   );
   try {
+    if (kind === 'code') {
+      const code = (
+        await terminal.question('Code, or nothing to refuse: ', { signal: answeredElsewhere.signal })
+      ).trim();
+      await client.request('exec.approval.resolve', { id, code, decision: code ? 'allow-once' : 'deny' });
+      return;
+    }
     const typed = await terminal.question(`Allow? [y]es, ${always ? '[a]lways, ' : ''}[N]o: `, {
       signal: answeredElsewhere.signal,
     });

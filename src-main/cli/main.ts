@@ -11,6 +11,7 @@ const HELP = `Usage: limpet <command>
         [--session <name>]  The chat to use. The default is the main one.
         [--thinking <level>] [--json]
   dashboard                 Print the sign-in link for a browser.
+  security audit [--json]   Report risky settings. Exits with 1 if one is serious.
 
   --help, --version
 
@@ -46,6 +47,7 @@ async function main(): Promise<void> {
   if (command === 'gateway run' || command === 'gateway')
     return (await import('./run-gateway.ts')).runGateway(values.link ?? false);
   if (command === 'dashboard') return console.log((await import('./remote.ts')).dashboardLink());
+  if (command === 'security audit') return (await import('./security-audit.ts')).printSecurityAudit(values);
   if (command !== 'agent') throw new UsageError(`There is no command "${command}".`);
   if (!values.message) throw new UsageError('agent needs --message <text>.');
   return (await import('./agent.ts')).sendMessage({ ...values, message: values.message });

@@ -43,6 +43,8 @@ export function parseConfig(text: string, env: Env): ParsedConfig {
   const problems: Problem[] = [];
   const brokenProviders = new Map<string, string>();
 
+  let toolsInDoubt = false;
+
   function discard({ path, message, harmless }: Mistake): void {
     const [first, second, provider] = path;
     // Half a provider is worse than none: its key could go to the wrong address.
@@ -50,10 +52,15 @@ export function parseConfig(text: string, env: Env): ParsedConfig {
     const firstIndex = path.findIndex((step) => typeof step === 'number');
     const gone = breaksProvider ? path.slice(0, 3) : harmless || firstIndex < 0 ? path : path.slice(0, firstIndex);
     const key = dotted(path);
+    const limitsTools = first === 'tools' && second !== 'web' && !harmless;
+    toolsInDoubt ||= limitsTools;
     const effect = breaksProvider
       ? `The provider ${String(provider)} is off until this is mended.`
       : `${gone.length < path.length ? 'The whole list' : 'It'} is ignored.`;
-    problems.push({ key, message: `${key}: ${message} ${effect}` });
+    problems.push({
+      key,
+      message: `${key}: ${message} ${effect}${limitsTools ? ' Until then, every tool asks.' : ''}`,
+    });
     if (breaksProvider) brokenProviders.set(String(provider), `${key}: ${message}`);
     const parent = valueAt(tree, gone.slice(0, -1));
     if (parent) Reflect.deleteProperty(parent, gone.at(-1) ?? '');
@@ -62,7 +69,11 @@ export function parseConfig(text: string, env: Env): ParsedConfig {
   unsetVariables.forEach(discard);
   for (;;) {
     const result = Config.safeParse(tree);
-    if (result.success) return { config: result.data, problems, brokenProviders };
+    if (result.success) {
+      // A mistake in what limits the tools must not lift the limit.
+      if (toolsInDoubt) result.data.tools.askEveryTime = true;
+      return { config: result.data, problems, brokenProviders };
+    }
     // A model given as a bare string is checked as `primary`, a key that is not in the tree.
     const mistakes = result.error.issues.flatMap((issue) => explain(issue, tree));
     for (const mistake of mistakes) {

@@ -12,7 +12,10 @@ export type Gateway = ReturnType<typeof createGateway>;
 export function createGateway(options: GatewayOptions) {
   let started = false;
   let closing: Promise<void> | undefined;
-  const parts = buildParts(options, () => started && port.update());
+  const parts = buildParts(options, {
+    number: (): number | undefined => port.number(),
+    onConfigChange: (): unknown => started && port.update(),
+  });
   const handlers = createHandlers(parts);
   const port = createPort(parts, handlers);
 
@@ -40,6 +43,7 @@ export function createGateway(options: GatewayOptions) {
 
       parts.sessions.resume();
       await port.update();
+      parts.trySandbox();
     },
 
     /** A turn that is running is cut short, and goes on at the next start. */

@@ -7,6 +7,7 @@ import { listCommands } from '../sessions/chat-commands.ts';
 import { checkSearchEngine } from '../store/database.ts';
 import type { Handlers } from './hub.ts';
 import type { Parts } from './parts.ts';
+import { safetyHandlers } from './safety-handlers.ts';
 
 const OK = { ok: true } as const;
 
@@ -18,19 +19,8 @@ const messageInput = ({
 }: ParsedParams<'agent' | 'chat.send'>) => ({ kind: 'message', id, text, attachments, thinking }) satisfies Input;
 
 /** Each method of the protocol, in terms of the parts. */
-export function createHandlers({
-  status,
-  config,
-  providers,
-  setup,
-  workspace,
-  skills,
-  editor,
-  rules,
-  approvals,
-  sessions,
-  ready,
-}: Parts): Handlers {
+export function createHandlers(parts: Parts): Handlers {
+  const { status, config, providers, setup, workspace, skills, editor, sessions, ready } = parts;
   const { chats } = sessions;
   const start = (key: string, input: Input) => ({
     runId: input.id,
@@ -79,10 +69,7 @@ export function createHandlers({
     'sessions.reset': ({ key }) => chats.reset(fullKey(key)),
     'sessions.delete': ({ key }) => done(chats.remove(fullKey(key))),
 
-    'exec.approval.list': approvals.list,
-    'exec.approval.resolve': ({ id, decision }) => done(approvals.answer(id, decision)),
-    'rules.list': () => ({ rules: rules.list() }),
-    'rules.revoke': ({ id }) => done(rules.revoke(id)),
+    ...safetyHandlers(parts),
 
     'models.list': async () => ({ models: await providers.choices() }),
     'models.providers': async () => ({ providers: await ready.then(setup.offers) }),

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { z } from 'zod';
 import { textOf } from '../models/types.ts';
@@ -16,14 +17,19 @@ const Body = z.object({
 
 /** `POST /tools/invoke`: one tool call with no model, through the same policy. */
 export async function invokeTool(
-  { tools, ready }: Parts,
+  { tools, sessions, ready }: Parts,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
   const signal = hangUpOf(response);
   const { tool, action, args, sessionKey } = await readJson(request, MAX_BYTES, Body);
   await ready;
-  const context = { sessionKey: fullKey(sessionKey), signal, maxBytes: MAX_BYTES };
+  const context = {
+    ...sessions.chats.identify(fullKey(sessionKey)),
+    turnId: randomUUID(),
+    signal,
+    maxBytes: MAX_BYTES,
+  };
   const { failure, content, details, isError } = await tools.invoke(
     tool,
     { ...(action && { action }), ...args },
@@ -31,5 +37,5 @@ export async function invokeTool(
   );
   if (failure === 'error') throw new HttpError(400, 'tool_error', textOf(content));
   if (failure) throw new HttpError(404, 'not_found', textOf(content));
-  sendJson(response, 200, { ok: true, result: { content, details, isError } });
+  sendJson(response, 200, { ok: true, result: { content, details, isError: isError || undefined } });
 }

@@ -6,31 +6,27 @@ import { openConfig } from '../config/live.ts';
 import { type Env, pathsIn, resolveTyped } from '../config/paths.ts';
 import { createToken, findToken } from '../config/token.ts';
 import { createAsker } from '../models/ask.ts';
-
 import { createProviders } from '../models/providers.ts';
 import { createModelSetup } from '../models/setup.ts';
-import { createApprovals } from '../policy/approvals.ts';
-import { createPlaces, realPath } from '../policy/places.ts';
-import { createPolicy } from '../policy/policy.ts';
-import { openRules } from '../policy/rules.ts';
-import type { Emit } from '../protocol/events.ts';
+import { realPath } from '../policy/places.ts';
+import type { Emit, Payload } from '../protocol/events.ts';
+import type { SandboxStatus } from '../protocol/safety.ts';
 import type { Status } from '../protocol/shapes.ts';
-import { createRedactor } from '../secrets/redactor.ts';
+import { findCredentials } from '../secrets/credentials.ts';
+import { createRedactor, MASK } from '../secrets/redactor.ts';
 import { openSecrets } from '../secrets/secrets.ts';
+import { openVault } from '../secrets/vault.ts';
 import { createSessions } from '../sessions/sessions.ts';
 import { skillSearchTool } from '../skills/index-for-model.ts';
 import { openSkills, type SkillRoot } from '../skills/library.ts';
+import { openLedger } from '../spend/ledger.ts';
 import { openState, takeLock } from '../store/database.ts';
 import { openLog } from '../store/log.ts';
-import { createCommands } from '../tools/commands.ts';
-import { commandTools } from '../tools/exec.ts';
-import { readTool } from '../tools/read.ts';
-import { createRegistry } from '../tools/registry.ts';
 import type { Tool } from '../tools/tool.ts';
-import { writingTools } from '../tools/write.ts';
 import { createEditor } from '../workspace/editor.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
 import { createHub } from './hub.ts';
+import { buildSafety, type Safety } from './safety.ts';
 import { createStatusBoard } from './status.ts';
 
 export interface GatewayOptions {
@@ -50,7 +46,7 @@ export type Parts = ReturnType<typeof buildParts>;
 /** Builds every part, lowest first, and hands each what it needs. */
 export function buildParts(
   { home, appRoot, env, envReady, tools: hostTools = [] }: GatewayOptions,
-  onConfigChange: () => void,
+  port: { number(): number | undefined; onConfigChange(): void },
 ) {
   const paths = pathsIn(home);
   for (const folder of [home, paths.sessions, paths.logs]) mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -69,22 +65,32 @@ export function buildParts(
   const hub = createHub(log, redactor.redact);
   const emit: Emit = (event, payload) => {
     hub.emit(event, payload);
+    if (event === 'chat' && (payload as Payload<'chat'>).state !== 'delta') status.onActivity();
     if (event === 'session.changed' || event.startsWith('exec.approval')) status.refresh();
   };
   const status = createStatusBoard(measure, hub.emit, log);
   const config = openConfig(paths.config, env, () => {
     applyConfig();
     emit('config.changed', {});
-    onConfigChange();
+    port.onConfigChange();
+    trySandbox();
   });
   const secrets = openSecrets(paths.secrets);
   const providers = createProviders({ config, secrets, redactor, env });
-  const models = createAsker(providers, config, log, redactor.redact);
+  const vault = openVault({ secrets, redactor });
+  const ledger = openLedger(db, () => config.current.spend);
+  const models = createAsker(providers, config, ledger, log, redactor.redact);
 
   const workspace = openWorkspace({
     folder: () => resolveTyped(config.current.agents.defaults.workspace, home, env),
     templates: join(appRoot, 'resources', 'templates'),
-    isProtected: (path): boolean => places.isProtected(path),
+    isProtected: (path): boolean => safety.places.isProtected(path),
+    trustedPart: (path, text): string => safety.trustedPartOfNote(path, text),
+    mask(text) {
+      const keys = [...new Set(findCredentials(text, { labelled: true }).map(({ value }) => value))].slice(0, 100);
+      keys.forEach(redactor.add);
+      return keys.reduce((masked, key) => masked.replaceAll(key, MASK), text);
+    },
     report: status.report,
   });
   const otherSkills: SkillRoot[] = [
@@ -94,48 +100,52 @@ export function buildParts(
   const skills = openSkills({
     roots: () => [{ source: 'workspace', folder: join(workspace.root(), 'skills') }, ...otherSkills],
     env,
-    isProtected: (path) => places.isProtected(path),
+    isProtected: (path) => safety.places.isProtected(path),
     onChange: () => emit('skills.changed', {}),
   });
   const editor = createEditor({
     access(path) {
       const skill = skills.all().find(({ filePath }) => filePath === path);
       if (!skill && !workspace.list().some((file) => file.path === path)) return undefined;
-      return places.isProtected(realPath(path)) ? undefined : skill?.source === 'bundled' ? 'read' : 'write';
+      return safety.places.isProtected(realPath(path)) ? undefined : skill?.source === 'bundled' ? 'read' : 'write';
     },
     onChange: (path) => emit('files.changed', { path }),
+    saving: (path, save) => safety.asOwner(path, save).then(status.onActivity),
   });
 
-  const places = createPlaces({
-    home,
-    appRoot,
-    workspace: workspace.root,
-    skillFolders: otherSkills.map(({ folder }) => folder),
-    env,
-  });
-  const rules = openRules(db);
-  const approvals = createApprovals({
-    emit,
-    canAsk: hub.canAsk,
-    timeoutMs: () => config.current.approvals.timeoutSeconds * 1000,
-  });
-  const commands = createCommands();
-  const locate = (path: string) => realPath(resolveTyped(path, workspace.root(), env));
-  const tools = createRegistry(
-    [
-      readTool(locate, redactor.redact),
-      ...writingTools(locate),
-      ...commandTools({ commands, locate, env: () => redactor.withoutSecrets(env) }),
-      skillSearchTool(skills),
-      ...hostTools,
-    ],
-    createPolicy({ places, rules, approvals, env }),
-    redactor,
+  const { onActivity } = status;
+  const safety: Safety = buildSafety(
+    {
+      paths,
+      appRoot,
+      env,
+      db,
+      config,
+      workspace,
+      vault,
+      redactor,
+      emit,
+      onActivity,
+      canAsk: hub.canAsk,
+      ownPort: port.number,
+    },
+    [skillSearchTool(skills), ...hostTools],
   );
+  const { tools, commands, chats, journal, sandbox } = safety;
 
   // A variable that the config names may have come with the rest of the environment.
   const ready = envReady?.then(config.reload) ?? Promise.resolve();
-  const turnParts = { models, tools, workspace, briefing: createBriefing({ config, workspace, skills, tools, env }) };
+  const turnParts = {
+    models,
+    tools,
+    workspace,
+    journal,
+    briefing: createBriefing({ config, workspace, skills, tools, secrets: vault.names, env }),
+    keptResult(path: string, sessionId: string): void {
+      const source = chats.exposedBy(sessionId);
+      if (source) safety.outside.markFiles([path], source);
+    },
+  };
   const sessions = createSessions({
     db,
     folder: paths.sessions,
@@ -147,6 +157,12 @@ export function buildParts(
     log,
     ready,
     redact: redactor.redact,
+    exposedBy: chats.exposedBy,
+    expose: chats.expose,
+    forget(sessionId) {
+      chats.forget(sessionId);
+      void sandbox.forget(sessionId).catch((error: Error) => log.warn(error.message));
+    },
   });
   const setup = createModelSetup({ providers, config, secrets, redactor, env });
 
@@ -164,16 +180,28 @@ export function buildParts(
   }
   applyConfig();
 
-  function measure(): Omit<Status, 'problems'> {
+  let sandboxStatus: SandboxStatus | null = null;
+  function trySandbox(): void {
+    void ready.then(sandbox.status).then((found) => {
+      sandboxStatus = found;
+      status.refresh();
+    });
+  }
+
+  function measure(): Status {
+    const cap = ledger.capReached();
     const { model, thinkingDefault } = config.current.agents.defaults;
     const resting = model.primary && !models.unreachable ? 'idle' : 'offline';
-    const state = approvals.list().length > 0 ? 'needs-you' : sessions.isWorking() ? 'working' : resting;
+    const state = safety.approvals.list().length > 0 ? 'needs-you' : sessions.isWorking() ? 'working' : resting;
     return {
       version: manifest.version,
       state,
       model: model.primary ?? null,
       thinkingLevel: thinkingDefault,
-      todayCost: sessions.todayCost(),
+      todayCost: ledger.todayCost(),
+      sandbox: sandboxStatus,
+      proposals: safety.proposals.count(),
+      problems: cap ? [{ message: cap }] : [],
     };
   }
 
@@ -181,6 +209,7 @@ export function buildParts(
     status.close();
     setup.cancelSignIn();
     await Promise.all([sessions.close(), commands.close(), config.close(), editor.close(), skills.close()]);
+    await Promise.all([sandbox.close(), journal.close()]);
     db.close();
     await log.close();
     unlock();
@@ -197,8 +226,14 @@ export function buildParts(
     workspace,
     skills,
     editor,
-    rules,
-    approvals,
+    home,
+    env,
+    secrets,
+    vault,
+    ledger,
+    safety,
+    onActivity,
+    trySandbox,
     tools,
     sessions,
     ready,

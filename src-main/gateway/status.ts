@@ -2,15 +2,22 @@ import type { Emit } from '../protocol/events.ts';
 import type { Problem, Status } from '../protocol/shapes.ts';
 import type { Log } from '../store/log.ts';
 
+const ACTIVITY_INTERVAL_MS = 250;
+
 export type StatusBoard = ReturnType<typeof createStatusBoard>;
 
 /** The gateway's state and its open problems. Clients hear of it only when it differs from before. */
-export function createStatusBoard(measure: () => Omit<Status, 'problems'>, emit: Emit, log: Log) {
+export function createStatusBoard(measure: () => Status, emit: Emit, log: Log) {
   const problems = new Map<string, Problem[]>();
   let announced = '';
   let due: NodeJS.Immediate | undefined;
   let closed = false;
-  const current = (): Status => ({ ...measure(), problems: [...problems.values()].flat() });
+  let activityDue: NodeJS.Timeout | undefined;
+
+  function current(): Status {
+    const measured = measure();
+    return { ...measured, problems: [...measured.problems, ...[...problems.values()].flat()] };
+  }
 
   function refresh(): void {
     if (due || closed) return;
@@ -27,6 +34,16 @@ export function createStatusBoard(measure: () => Omit<Status, 'problems'>, emit:
     current,
     refresh,
 
+    /** Something that the Activity page shows has changed. */
+    onActivity(): void {
+      if (closed) return;
+      refresh();
+      activityDue ??= setTimeout(() => {
+        activityDue = undefined;
+        emit('activity.changed', {});
+      }, ACTIVITY_INTERVAL_MS);
+    },
+
     /** Replaces the problems that one part has. */
     report(source: string, found: Problem[]): void {
       const known = problems.get(source) ?? [];
@@ -38,6 +55,7 @@ export function createStatusBoard(measure: () => Omit<Status, 'problems'>, emit:
     close(): void {
       closed = true;
       clearImmediate(due);
+      clearTimeout(activityDue);
     },
   };
 }

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LiveConfig } from '../config/live.ts';
 import { messageOf, Refusal } from '../protocol/frames.ts';
+import type { Ledger } from '../spend/ledger.ts';
 import type { Log } from '../store/log.ts';
 import { type FailureKind, inWords, ModelFailure } from './failure.ts';
+import { metered } from './metering.ts';
 import { type Providers, split } from './providers.ts';
 import { type Request, requestReply, timeoutFor } from './request.ts';
 import type { AssistantMessage, Model } from './types.ts';
@@ -28,7 +30,10 @@ export interface Question extends Omit<Request, 'context' | 'maxTokens'> {
   /** The chat's own choice, else the default. The fallbacks follow it. */
   model: string | null;
   /** Builds the request for the model about to be tried. */
-  prepare(model: Model): Pick<Request, 'context' | 'maxTokens'>;
+  prepare(model: Model): Pick<Request, 'context' | 'maxTokens'> & { inputTokens: number };
+  /** What its cost is booked to. */
+  sessionId: string;
+  turnId: string;
   /** May change what `prepare` builds, to get past a refusal. True means try again. */
   mend(failure: ModelFailure, model: Model): boolean;
   /** An attempt failed: its draft is void, and this is what happens next. */
@@ -44,7 +49,13 @@ export interface Answer {
 
 export type Asker = ReturnType<typeof createAsker>;
 
-export function createAsker(providers: Providers, config: LiveConfig, log: Log, redact: (text: string) => string) {
+export function createAsker(
+  providers: Providers,
+  config: LiveConfig,
+  ledger: Ledger,
+  log: Log,
+  redact: (text: string) => string,
+) {
   const restingUntil = new Map<string, number>();
   const isResting = (id: string) => [id, split(id)[0]].some((key) => (restingUntil.get(key) ?? 0) > Date.now());
   const restingLast = (a: string, b: string) => Number(isResting(a)) - Number(isResting(b));
@@ -65,10 +76,15 @@ export function createAsker(providers: Providers, config: LiveConfig, log: Log, 
     for (;;) {
       try {
         const request = { ...question, ...question.prepare(model) };
-        return {
-          model,
-          reply: await requestReply(provider, model, request, timeoutFor(config.current, provider, model)),
-        };
+        const { inputTokens, sessionId, turnId } = request;
+        const reply = await metered(ledger, model, { inputTokens, sessionId, turnId }, (count) => {
+          const onDraft = (partial: AssistantMessage) => {
+            count(partial);
+            question.onDraft?.(partial);
+          };
+          return requestReply(provider, model, { ...request, onDraft }, timeoutFor(config.current, provider, model));
+        });
+        return { model, reply };
       } catch (failure) {
         if (!(failure instanceof ModelFailure)) throw failure;
         // Some providers quote the key that they refuse.

@@ -1,90 +1,117 @@
-import { statSync } from 'node:fs';
-import { dirname, isAbsolute } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import type { Env } from '../config/paths.ts';
-import type { ApprovalRequest } from '../protocol/shapes.ts';
-import { isInside } from '../store/files.ts';
-import type { Effect } from './effect.ts';
-import type { Places } from './places.ts';
-import { fixedPrograms } from './programs.ts';
+import { isIP } from 'node:net';
+import { isLoopback, isPrivateAddress } from './addresses.ts';
+import { allow, type Circumstances, deny, type Verdict } from './circumstances.ts';
+import { decideCommand } from './decide-command.ts';
+import { decideFile } from './decide-file.ts';
+import { type Effect, subjectOf } from './effect.ts';
+import { ownerWrote } from './owner-words.ts';
 import type { Rule } from './rules.ts';
 
-export type Question = Omit<ApprovalRequest, 'sessionKey' | 'toolCallId' | 'always'>;
-
-export type Verdict =
-  | { answer: 'allow' }
-  | { answer: 'deny'; reason: string }
-  /** `rule` is what "Always" would save, where it is on offer. */
-  | { answer: 'ask'; question: Question; rule?: Rule | undefined };
-
-export interface Circumstances {
-  places: Places;
-  rules: Rule[];
-  env: Env;
-}
-
-const ALLOW: Verdict = { answer: 'allow' };
+const OWN_PORT = deny("That is Limpet's own port, which is closed to tools.");
 
 /** The one decision on every tool call. It assumes that the model has been talked into anything. */
-export function decide(effect: Effect, circumstances: Circumstances): Verdict {
+export async function decide(effect: Effect, tool: string, at: Circumstances): Promise<Verdict> {
+  const verdict = await byEffect(effect, at);
+  const { askEveryTime, exec } = at.settings;
+  const cautious =
+    (askEveryTime && effect.kind !== 'private-address') || (effect.kind === 'command' && exec.ask === 'always');
+  if (verdict.answer !== 'allow' || !cautious) return verdict;
+  if (effect.kind === 'command')
+    return {
+      answer: 'ask',
+      question: { kind: 'command', title: 'Run this command?', command: effect.command, cwd: effect.cwd },
+    };
+  const detail = effect.kind === 'write' ? effect.preview : undefined;
+  return {
+    answer: 'ask',
+    question: { kind: 'other', title: `Use the tool ${tool}?`, command: subjectOf(effect) || tool, detail },
+  };
+}
+
+function byEffect(effect: Effect, at: Circumstances): Verdict | Promise<Verdict> {
   switch (effect.kind) {
     case 'none':
-      return ALLOW;
+      return allow('It changes nothing.');
+    case 'search':
+      return allow('A search goes only to the search engine.');
     case 'read':
     case 'write':
-      return decideFile(effect, circumstances);
+    case 'move':
+    case 'delete':
+      return decideFile(effect, at);
     case 'command':
-      return decideCommand(effect, circumstances);
+      return decideCommand(effect, at);
+    case 'fetch':
+      return decideFetch(effect.url, at);
+    case 'private-address':
+      return decidePrivateAddress(effect, at);
+    case 'input':
+      if (effect.confined) return allow('The command is in the sandbox.');
+      return {
+        answer: 'ask',
+        question: {
+          kind: 'other',
+          title: 'Type this into a running command?',
+          command: effect.text,
+          detail: effect.command,
+        },
+      };
     case 'other':
       return { answer: 'ask', question: { kind: 'other', title: 'Allow this?', command: effect.summary } };
   }
 }
 
-function decideFile(effect: Extract<Effect, { path: string }>, { places, rules }: Circumstances): Verdict {
-  const { kind, path } = effect;
-  const write = kind === 'write';
-  if (places.isProtected(path))
-    return { answer: 'deny', reason: `${path} may hold keys or Limpet's own settings, and is closed to tools.` };
-  const ask = (title: string, rule?: Rule): Verdict => ({
-    answer: 'ask',
-    question: { kind, title, command: path, ...(effect.kind === 'write' && { detail: effect.preview }) },
-    rule,
-  });
-  if (write && places.runsLater(path)) return ask('Change a file that can run later?');
-  if (
-    write ? mayChange(path, places, rules) : places.inWorkspace(path) || places.inSkills(path) || isGranted(path, rules)
-  )
-    return ALLOW;
+const has = ({ rules }: Circumstances, kind: 'site' | 'address', host: string) =>
+  rules.some((rule) => rule.kind === kind && rule.host === host);
+const withPort = (host: string, port: number) =>
+  `${host
+    .replace(/^\[|\]$/g, '')
+    .replace(/.*:.*/, '[$&]')
+    .toLowerCase()}:${port}`;
 
-  const folder = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
-  // One click never hands over the whole home folder, or anything around it.
-  const tooWide = (place: string) => isInside(place, places.userHome()) || dirname(place) === place;
-  const granted = [folder, path].find((place) => !tooWide(place));
-  return ask(
-    `${write ? 'Change' : 'Read'} this outside the workspace?`,
-    granted ? { kind: 'path', path: granted, write } : undefined,
-  );
+function decideFetch(url: string, at: Circumstances): Verdict {
+  const { host, hostname, port, protocol } = new URL(url);
+  const number = Number(port) || (protocol === 'https:' ? 443 : 80);
+  if (isLoopback(hostname) && at.isOwnPort(number)) return OWN_PORT;
+  if (!at.exposed) return allow('The chat has read no outside text.');
+  if (at.hasSeen(url) || ownerWrote(url, at.ownerWords()))
+    return allow('The address is from you, a search result or a fetched page.');
+  if (has(at, 'site', host)) return allow('You allowed this site.');
+
+  // One question covers the private address too, where that is plain from the URL.
+  const bare = hostname.replace(/^\[|\]$/g, '');
+  const isPrivate = isLoopback(bare) || (isIP(bare) !== 0 && isPrivateAddress(bare));
+  const rules: Rule[] = [
+    { kind: 'site', host },
+    ...(isPrivate ? [{ kind: 'address' as const, host: withPort(hostname, number) }] : []),
+  ];
+  const touches = [
+    'The assistant made up this address after reading outside text, so it could carry your data to that site.',
+    ...(isPrivate ? [ON_YOUR_NETWORK] : []),
+  ];
+  return {
+    answer: 'ask',
+    question: { kind: 'network', title: `Fetch from ${host}?`, command: url, touches },
+    always: rules,
+    forChat: rules,
+  };
 }
 
-const isGranted = (path: string, rules: Rule[]) =>
-  rules.some((rule) => rule.kind === 'path' && isInside(rule.path, path));
+const ON_YOUR_NETWORK = 'It is on this computer or your own network.';
 
-const mayChange = (path: string, places: Places, rules: Rule[]) =>
-  places.inWorkspace(path) ||
-  isGranted(
-    path,
-    rules.filter((rule) => rule.kind === 'path' && rule.write),
-  );
-
-function decideCommand(
-  { command, cwd, env }: Extract<Effect, { kind: 'command' }>,
-  { places, rules, env: inherited }: Circumstances,
+function decidePrivateAddress(
+  { host: name, port }: Extract<Effect, { kind: 'private-address' }>,
+  at: Circumstances,
 ): Verdict {
-  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  const programs = variables.length === 0 ? fixedPrograms(command, cwd, inherited) : undefined;
-  const trusted = programs && !programs.some((program) => isAbsolute(program) && mayChange(program, places, rules));
-  const rule: Rule | undefined = trusted ? { kind: 'exact-command', command, cwd, programs } : undefined;
-  if (rule && rules.some((saved) => isDeepStrictEqual(saved, rule))) return ALLOW;
-  const detail = variables.length > 0 ? `With these variables:\n${variables.join('\n')}` : undefined;
-  return { answer: 'ask', question: { kind: 'command', title: 'Run this command?', command, cwd, detail }, rule };
+  // Any name can be pointed at this computer, so the port alone decides.
+  if (at.isOwnPort(port)) return OWN_PORT;
+  const host = withPort(name, port);
+  if (has(at, 'address', host)) return allow('You allowed this address.');
+  const rules: Rule[] = [{ kind: 'address', host }];
+  return {
+    answer: 'ask',
+    question: { kind: 'network', title: 'Fetch from a private address?', command: host, touches: [ON_YOUR_NETWORK] },
+    always: rules,
+    forChat: rules,
+  };
 }

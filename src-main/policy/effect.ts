@@ -36,3 +36,28 @@ export type Effect =
   /** Text typed into a running command. */
   | { kind: 'input'; command: string; text: string; confined: boolean }
   | { kind: 'other'; summary: string };
+
+/** The command, path or address that an effect is about. */
+export function subjectOf(effect: Effect): string {
+  if (effect.kind === 'move') return `${effect.path} → ${effect.to}`;
+  if (effect.kind === 'private-address') return `${effect.host}:${effect.port}`;
+  if (effect.kind === 'input') return effect.text;
+  if (effect.kind === 'none') return '';
+  return 'path' in effect
+    ? effect.path
+    : 'url' in effect
+      ? effect.url
+      : 'query' in effect
+        ? effect.query
+        : 'command' in effect
+          ? effect.command
+          : effect.summary;
+}
+
+/** The paths that a file tool would change. */
+export const changedBy = (effect: Effect) =>
+  effect.kind === 'move'
+    ? [effect.path, effect.to]
+    : effect.kind === 'write' || effect.kind === 'delete'
+      ? [effect.path]
+      : [];

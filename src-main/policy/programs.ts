@@ -1,73 +1,43 @@
-import { resolve } from 'node:path';
-import { type Command, parse, type Statement, type Word } from 'unbash';
-import type { Env } from '../config/paths.ts';
-import { findProgram } from '../store/programs.ts';
-import { realPath } from './places.ts';
+const oneOf = (...groups: string[]) => new RegExp(`^(${groups.join('|')})(\\.(exe|cmd|bat))?$`, 'i');
 
-/**
- * Programs, some with their subcommands, that run no code from a file or an argument. Too many others can, through a
- * hook, a plugin or a config file that the model could edit, for a list of those to be safe.
- */
-const INERT = new RegExp(
-  `^(${[
-    'ls|cat|head|tail|wc|grep|sort|uniq|cut|tr|diff|cmp|stat|file|du|df|tree|jq|seq|printf|sleep|touch|mkdir|basename|dirname|realpath|(md5|sha\\d*)sum',
-    'date|cal|uptime|uname|arch|hostname|whoami|id|who|which|where|nproc|free|ps|pgrep|lsof|lscpu|lsblk|lsusb|sensors|sw_vers|vm_stat|systeminfo|tasklist',
-    'ping|dig|nslookup|host|whois|netstat|ss|ipconfig',
-    'git (status|log|diff|show|blame|shortlog|ls-files|rev-parse|describe)',
-    'kubectl (get|describe|logs|top)|docker (ps|images|logs|stats)|gh (pr|issue|run|repo|release) (list|view|status)',
-    'brew (list|outdated|info)|systemctl (status|is-active|list-units)',
-  ].join('|')})( |$)`,
+/** The shell's own, and harmless with any argument. */
+export const HARMLESS_BUILTINS = oneOf('echo|pwd|true|false');
+
+/** These show what their arguments name, or facts about the computer, and do nothing else. */
+export const ONLY_READS = oneOf(
+  'ls|cat|head|tail|wc|grep|cut|tr|cmp|stat|du|df|seq|sleep|basename|dirname|realpath|(md5|sha\\d*)sum',
+  'cal|uptime|uname|arch|whoami|id|who|which|nproc|free|pgrep|lscpu|lsblk|lsusb|sensors|sw_vers|vm_stat|systeminfo|tasklist',
+  'Get-(ChildItem|Content|Item|Date|Process|Service|Location|ComputerInfo|FileHash)|Test-Path|(Select|Sort|Measure)-Object|Select-String|Format-(Table|List)',
 );
-const HARMLESS_BUILTINS = ['echo', 'pwd', 'true', 'false'];
 
-/**
- * The real paths of the programs in a command that will do the same thing each time that it is run. Undefined for
- * anything else: other programs, substitutions, redirections, wildcards, or text that does not parse.
- */
-export function fixedPrograms(
-  command: string,
-  cwd: string,
-  env: Env,
-  platform = process.platform,
-): string[] | undefined {
-  const calls = platform === 'win32' ? powerShellCalls(command) : bashCalls(command);
-  if (!calls?.length) return undefined;
-  const programs = calls.map(([name = '', ...args]) => {
-    if (HARMLESS_BUILTINS.includes(name)) return name;
-    if (
-      /\s/.test(name) ||
-      !INERT.test([name, ...args].join(' ')) ||
-      args.some((arg) => /^--\S*(config|program)/.test(arg))
-    )
-      return undefined;
-    const found = findProgram(name, env);
-    return found && realPath(resolve(cwd, found));
-  });
-  return programs.every((program) => program !== undefined) ? programs : undefined;
-}
+/** A script named as their first argument can be pinned by its hash. */
+export const INTERPRETERS = oneOf('(ba|da|z|k)?sh|(python|pypy|ruby|perl|php|lua)[\\d.]*|node(js)?|rscript');
 
-const powerShellCalls = (command: string) => (/^[\w.:\\/= -]+$/.test(command) ? [command.split(/ +/)] : undefined);
+/** These run code or other programs, change files, or send anything anywhere. No rule covers them. */
+export const NEVER_TRUSTED = oneOf(
+  '(c|tc|fi|a)sh|pwsh|powershell|cmd|wsl|busybox|toybox|source|\\.|eval|exec|command|builtin|trap|cd|pushd|export|alias|set|hash|enable|printf|read|test|\\[',
+  'env|sudo|doas|pkexec|su|runuser|xargs|find|fd|rg|time|timeout|nice|ionice|nohup|setsid|stdbuf|watch|parallel|flock|taskset|chrt|chroot|unshare|nsenter|bwrap|strace|ltrace|perf|valgrind',
+  'ssh|scp|sftp|rsync|script|expect|screen|tmux|at|batch|crontab|systemd-run|launchctl|schtasks|reg|start|open|xdg-open|rundll32|mshta|msiexec|limpet',
+  'luajit|tclsh|pip[\\d.]*|deno|bun|tsx|java|r|julia|osascript|[wc]script|[gmn]?awk|sed|sqlite3|psql|mysql|dc|m4|jq',
+  'npm|npx|pnpm|pnpx|yarn|uvx?|pipx|poetry|conda|pytest|tox|g?make|cmake|ninja|just|task|cargo|go|mvn|gradle|dotnet|swift|bundle|rake|composer|direnv|nix.*',
+  'jest|vitest|vite|eslint|prettier|docker-compose|terraform|tofu|pulumi|vagrant|ansible.*|n?vim?|ex|ed|emacs|code|less|man|gdb|lldb',
+  'rm|rmdir|mv|cp|ln|dd|tee|touch|mkdir|install|truncate|shred|chmod|chown|tar|zip|unzip|7z|patch|sort|uniq|split|diff|kill|pkill|killall',
+  'curl|wget|nc|ncat|netcat|socat|telnet|printenv|ps|security|secret-tool',
+);
 
-function bashCalls(command: string): string[][] | undefined {
-  const script = parse(command);
-  if (script.errors?.length) return undefined;
-  const calls: string[][] = [];
-  function visit(node: Statement | Statement['command']): boolean {
-    if (node.type === 'Statement') return !node.background && visit(node.command);
-    if (node.type === 'Pipeline' || node.type === 'AndOr') return node.commands.every(visit);
-    if (node.type !== 'Command' || node.prefix.length > 0) return false;
-    const words = [node.name, ...node.suffix];
-    if (!words.every(isLiteral)) return false;
-    calls.push(words.map(({ value }) => value));
-    return true;
-  }
-  return script.commands.every(visit) ? calls : undefined;
-}
+/** Their first word names only a group of commands, as in `gh pr`. */
+export const GROUPS_COMMANDS = oneOf('gh|glab|aws|az|gcloud|doctl|op');
 
-const isLiteral = (word: Command['suffix'][number] | undefined): word is Word =>
-  word?.type === 'Word' &&
-  (word.parts ?? []).every((part) =>
-    part.type === 'DoubleQuoted'
-      ? part.parts.every(({ type }) => type === 'Literal')
-      : part.type === 'Literal' || part.type === 'SingleQuoted',
-  );
+export const UNTRUSTED_SUBCOMMANDS =
+  /^((docker|podman) (?!(ps|images|logs|stats|version|info)$)|kubectl (exec|run|cp|apply|create|edit|patch|debug|config|plugin|proxy)$|\S+ (run|exec|eval|shell|ssh|alias|extension|plugin|config|auth|api|install)\b)/;
+
+/** Options that name a program, a file of more options, or a way out of the folder. */
+export const UNTRUSTED_OPTION =
+  /^--?\S*(config|program|exec|command|-pack|plugin|editor|pager|template|no-index|ext-diff|output=|files0|dereference|repo=|pathspec-from)/;
+
+export const GIT_LOCAL = /^(status|log|diff|show|blame|shortlog|ls-files|rev-parse|describe|add|commit)$/;
+export const GIT_REMOTE = /^(fetch|pull|push)$/;
+
+/** For where there is no sandbox to tell: a command that probably brings in text from the network. */
+export const USES_NETWORK =
+  /\b(https?|ftp):\/\/|\b(curl|wget|iwr|irm|Invoke-(WebRequest|RestMethod)|WebClient|gh|glab|ssh|scp|nc|kubectl|aws|az|gcloud|npx|uvx|git\s+(clone|fetch|pull)|(npm|pnpm|yarn|pip3?|uv|cargo|go|brew|winget|apt(-get)?)\s+(i|ci|install|add|get|view|search|update))\b/i;

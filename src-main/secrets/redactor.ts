@@ -4,6 +4,7 @@ export const MASK = '[secret hidden by Limpet]';
 
 /** Shorter values, such as the "ollama" that stands in for a key, would match ordinary text. */
 const MIN_LENGTH = 12;
+const MIN_NAMED_LENGTH = 6;
 const SECRET_NAME =
   /(^|[_-])(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)([_-]|$)|(APIKEY|PASSWORD|AUTHORIZATION)$/i;
 
@@ -15,6 +16,9 @@ export function createRedactor() {
   const add = (value: string | undefined) => void (value && value.length >= MIN_LENGTH && known.add(value));
   return {
     add,
+
+    /** For what the owner has called a secret, which may well be a short password. */
+    addNamedSecret: (value: string | undefined) => void (value && value.length >= MIN_NAMED_LENGTH && known.add(value)),
 
     /** Takes the variables or headers whose names say that they are secret. A path to a secret is not one. */
     addNamed(values: Env): void {

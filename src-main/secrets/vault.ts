@@ -34,7 +34,7 @@ export function openVault({ secrets, redactor }: { secrets: Secrets; redactor: R
 
   async function value(name: string): Promise<string | undefined> {
     const secret = isName(name) ? await secrets.get(name) : undefined;
-    redactor.add(secret);
+    redactor.addNamedSecret(secret);
     return secret;
   }
 
@@ -45,7 +45,7 @@ export function openVault({ secrets, redactor }: { secrets: Secrets; redactor: R
     if (secret === '' || secret?.includes('\0'))
       throw new Refusal('A secret cannot be empty or hold a null character.');
     const hosts = [...new Set(givenHosts.map(normaliseHost))];
-    redactor.add(secret);
+    redactor.addNamedSecret(secret);
     await (secret === undefined ? secrets.setHosts(name, hosts) : secrets.set(name, secret, hosts));
     return { name, hosts, storage: (await secrets.where(name)) ?? 'file' };
   }

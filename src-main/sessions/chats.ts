@@ -1,6 +1,8 @@
 import { rmSync } from 'node:fs';
+import { ownerWordsIn } from '../agent/entries.ts';
 import { overflowFolder } from '../agent/turn.ts';
 import type { Providers } from '../models/providers.ts';
+import type { Caller } from '../policy/policy.ts';
 import type { Emit } from '../protocol/events.ts';
 import { Refusal } from '../protocol/frames.ts';
 import { chatKey, ONE_OFF_PREFIX } from '../protocol/keys.ts';
@@ -25,6 +27,9 @@ export interface ChatsOptions {
   providers: Providers;
   workspace: Workspace;
   emit: Emit;
+  exposedBy(sessionId: string): string | undefined;
+  /** Drops what other parts keep of a deleted chat. */
+  forget(sessionId: string): void;
 }
 
 export type Chats = ReturnType<typeof createChats>;
@@ -39,8 +44,14 @@ export function createChats({
   providers,
   workspace,
   emit,
+  exposedBy,
+  forget,
 }: ChatsOptions) {
-  const summary = ({ listed: _, ...row }: SessionRow): Session => ({ ...row, ...lanes.stateOf(row.key) });
+  const summary = ({ listed: _, ...row }: SessionRow): Session => ({
+    ...row,
+    ...lanes.stateOf(row.key),
+    exposedBy: exposedBy(row.sessionId) ?? null,
+  });
 
   function announce(key: string): void {
     const row = directory.find(key);
@@ -59,6 +70,7 @@ export function createChats({
     transcripts.remove(row);
     directory.remove(row);
     inbox.forget(row.key);
+    forget(row.sessionId);
     emit('session.deleted', { sessionKey: row.key });
     rmSync(overflowFolder(workspace, row.sessionId), { recursive: true, force: true });
   }
@@ -69,6 +81,14 @@ export function createChats({
   }
 
   return {
+    /** What the policy needs to know of a chat, for a tool call made in its name. */
+    identify(key: string): Pick<Caller, 'sessionKey' | 'sessionId' | 'ownerWords'> {
+      return {
+        sessionKey: key,
+        sessionId: directory.ensure(key).sessionId,
+        ownerWords: () => ownerWordsIn(transcripts.open(key).entries),
+      };
+    },
     announce,
     stop,
     get: (key: string) => summary(directory.ensure(key)),

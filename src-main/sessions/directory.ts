@@ -6,7 +6,7 @@ import type { Database } from '../store/database.ts';
 const INDEXED_CHARS = 20_000;
 const SNIPPET_CHARS = 40;
 
-export type SessionRow = Omit<Session, 'running' | 'activity' | 'queued'> & { listed: 0 | 1 };
+export type SessionRow = Omit<Session, 'running' | 'activity' | 'queued' | 'exposedBy'> & { listed: 0 | 1 };
 
 export type Directory = ReturnType<typeof openDirectory>;
 
@@ -19,9 +19,6 @@ export function openDirectory(db: Database) {
   );
   const addSaid = db.prepare('INSERT INTO said (sessionId, entryId, text) VALUES (?, ?, ?)');
   const dropSaid = db.prepare('DELETE FROM said WHERE sessionId = ? AND entryId = ?');
-  const addUsage = db.prepare('INSERT INTO usage VALUES (?, ?, ?, ?, ?)');
-  const costSince = db.prepare<[number], number>('SELECT total(cost) FROM usage WHERE at >= ?').pluck();
-  let today: { start: number; cost: number } | undefined;
 
   const blank = (key: string): SessionRow => ({
     key,
@@ -110,25 +107,14 @@ export function openDirectory(db: Database) {
       for (const id of entryIds) dropSaid.run(sessionId, id);
     }),
 
-    spend: db.transaction(
-      (
-        key: string,
-        model: string,
-        tokens: number,
-        cost: number,
-        context: Pick<SessionRow, 'contextTokens' | 'contextWindow'>,
-      ) => {
-        const before = select.get(key) ?? blank(key);
-        addUsage.run(Date.now(), before.sessionId, model, tokens, cost);
-        if (today) today.cost += cost;
-        update(key, { ...context, cost: before.cost + cost, totalTokens: before.totalTokens + tokens });
-      },
-    ),
-
-    todayCost(): number {
-      const start = new Date().setHours(0, 0, 0, 0);
-      if (today?.start !== start) today = { start, cost: costSince.get(start) ?? 0 };
-      return today.cost;
+    spend(
+      key: string,
+      tokens: number,
+      cost: number,
+      context: Pick<SessionRow, 'contextTokens' | 'contextWindow'>,
+    ): void {
+      const before = select.get(key) ?? blank(key);
+      update(key, { ...context, cost: before.cost + cost, totalTokens: before.totalTokens + tokens });
     },
   };
 }

@@ -15,7 +15,16 @@ export const replyBlocks = (content: AssistantMessage['content']): Block[] =>
 export function toChatMessage(entry: Entry): ChatMessage | undefined {
   const { id, timestamp } = entry;
   if (entry.type === 'notice')
-    return { id, timestamp, role: 'system', level: entry.level, content: [{ type: 'text', text: entry.text }] };
+    return {
+      id,
+      timestamp,
+      role: 'system',
+      level: entry.level,
+      content: [
+        ...(entry.text ? [{ type: 'text' as const, text: entry.text }] : []),
+        ...(entry.card ? [entry.card] : []),
+      ],
+    };
   if (isAssistant(entry)) {
     const { content, provider, model, usage, stopReason: reason } = entry.message;
     const stopReason = reason === 'toolUse' || reason === 'length' || reason === 'aborted' ? reason : 'stop';
@@ -26,6 +35,7 @@ export function toChatMessage(entry: Entry): ChatMessage | undefined {
       content: replyBlocks(content),
       model: `${provider}/${model}`,
       cost: usage.cost.total,
+      tokens: usage.totalTokens,
       stopReason,
     };
   }

@@ -163,7 +163,7 @@ export function createLanes({
         usage.output += reply.usage.output;
         directory.spend(
           sessionKey,
-          `${reply.provider}/${reply.model}`,
+
           reply.usage.totalTokens,
           reply.usage.cost.total,
           { contextTokens, contextWindow },

@@ -7,11 +7,12 @@ import type { Emit } from '../protocol/events.ts';
 import { messageOf, Refusal } from '../protocol/frames.ts';
 import { ONE_OFF_PREFIX } from '../protocol/keys.ts';
 import { LIMITS } from '../protocol/limits.ts';
+import { findCredentials } from '../secrets/credentials.ts';
 import type { Database } from '../store/database.ts';
 import type { Log } from '../store/log.ts';
 import type { Commands } from '../tools/commands.ts';
 import { type CommandTarget, parseCommand } from './chat-commands.ts';
-import { createChats } from './chats.ts';
+import { type ChatsOptions, createChats } from './chats.ts';
 import { openDirectory } from './directory.ts';
 import { type Outcome, openInbox } from './inbox.ts';
 import { createLanes, type RunOptions } from './lanes.ts';
@@ -20,7 +21,9 @@ import { openTranscripts } from './transcripts.ts';
 
 const MAX_WAITING = 100;
 
-export interface SessionsOptions {
+export interface SessionsOptions extends Pick<ChatsOptions, 'exposedBy' | 'forget'> {
+  /** Marks a chat whose history of outside text is not known. */
+  expose(sessionId: string, source: string): void;
   db: Database;
   /** Where the transcripts are. */
   folder: string;
@@ -53,7 +56,8 @@ export function createSessions(options: SessionsOptions) {
   const chats = createChats({ ...options, directory, inbox, transcripts, lanes, workspace: turnParts.workspace });
   const inFlight = new Map<string, Promise<Outcome>>();
   const latestCommand = new Map<string, Promise<Outcome>>();
-  if (directory.isEmpty()) db.transaction(transcripts.relist)();
+  if (directory.isEmpty())
+    for (const id of db.transaction(transcripts.relist)()) options.expose(id, 'an earlier part of this chat');
   // Read now, so that nothing that arrives before `resume` is taken for a leftover.
   const leftOver = inbox.unfinished();
 
@@ -109,10 +113,10 @@ export function createSessions(options: SessionsOptions) {
   return {
     chats,
     isWorking: lanes.anyBusy,
-    todayCost: directory.todayCost,
 
     /** The input is stored when this returns. Sending an id again gives the first outcome, and starts nothing. */
-    submit(key: string, input: Input, onEvent?: RunOptions['onEvent']): Receipt {
+    submit(key: string, given: Input, onEvent?: RunOptions['onEvent']): Receipt {
+      const input = withoutKeys(given);
       const earlier = inbox.find(input.id);
       if (earlier && earlier.sessionKey !== key)
         throw new Refusal('That idempotencyKey was already used in another chat.');
@@ -138,6 +142,18 @@ export function createSessions(options: SessionsOptions) {
     },
 
     close: lanes.close,
+  };
+}
+
+const KEY_REMOVED = '[a key, removed by Limpet: secrets are added in Settings]';
+
+/** A key pasted into a chat would be stored, and sent to the provider on every turn. */
+function withoutKeys(input: Input): Input {
+  if (input.kind !== 'message') return input;
+  const keys = new Set(findCredentials(input.text).map(({ value }) => value));
+  return {
+    ...input,
+    text: [...keys].slice(0, 100).reduce((text, key) => text.replaceAll(key, KEY_REMOVED), input.text),
   };
 }
 

@@ -82,7 +82,7 @@ export function openTranscripts({ folder, directory, emit, log, isBusy }: Transc
     },
 
     /** The files are the truth: when the list of chats is lost, it is made again from them. */
-    relist(): void {
+    relist(): string[] {
       const ids = readdirSync(folder)
         .filter((name) => name.endsWith('.jsonl'))
         .map((name) => basename(name, '.jsonl'));
@@ -97,6 +97,7 @@ export function openTranscripts({ folder, directory, emit, log, isBusy }: Transc
         const row = directory.update(directory.find(storedKey) ? chatKey(sessionId) : storedKey, { sessionId });
         for (const entry of entries) note(row, entry);
       }
+      return ids;
     },
   };
 }

@@ -53,6 +53,26 @@ const MIGRATIONS = [
    );
    CREATE INDEX usage_by_time ON usage (at);
 
+   CREATE TABLE chat_facts (sessionId TEXT, kind TEXT, value TEXT, PRIMARY KEY (sessionId, kind, value)) WITHOUT ROWID;
+   CREATE TABLE outside_text (path TEXT, line TEXT, source TEXT NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (path, line)) WITHOUT ROWID;
+   CREATE TABLE proposals (
+     id INTEGER PRIMARY KEY AUTOINCREMENT,
+     path TEXT NOT NULL,
+     sessionKey TEXT NOT NULL,
+     createdAt INTEGER NOT NULL,
+     reason TEXT NOT NULL,
+     before TEXT,
+     after TEXT
+   );
+   CREATE TABLE audit (
+     id INTEGER PRIMARY KEY,
+     at INTEGER NOT NULL,
+     sessionId TEXT NOT NULL,
+     tool TEXT NOT NULL,
+     subject TEXT NOT NULL,
+     decision TEXT NOT NULL,
+     reason TEXT NOT NULL
+   );
    CREATE TABLE rules (id INTEGER PRIMARY KEY AUTOINCREMENT, rule TEXT NOT NULL UNIQUE, createdAt INTEGER NOT NULL);`,
 ];
 

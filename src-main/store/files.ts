@@ -1,8 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { mkdir, open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LIMITS } from '../protocol/limits.ts';
 
 export const codeOf = (error: unknown) => (error as NodeJS.ErrnoException | undefined)?.code;
 
@@ -90,4 +91,10 @@ export function createQueue() {
     last = result.catch(() => {});
     return result;
   };
+}
+
+/** The text of an ordinary file of a size that a person edits; else nothing. */
+export function textOrEmpty(path: string): string {
+  const info = existsSync(path) ? statSync(path) : undefined;
+  return info?.isFile() && info.size <= LIMITS.editorBytes ? new TextDecoder().decode(readFileSync(path)) : '';
 }

@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
-import type { Env } from '../config/paths.ts';
-import { killTree } from './kill-tree.ts';
-import type { Shell } from './shell.ts';
+import type { ConfinedLaunch } from '../policy/sandbox/confinement.ts';
+import { messageOf } from '../protocol/frames.ts';
+import { MASK } from '../secrets/redactor.ts';
+import { killTree } from './process-tree.ts';
 
 const MAX_OUTPUT_CHARS = 16_000_000;
 const MAX_RUNNING = 32;
@@ -11,27 +12,36 @@ const MAX_FINISHED_KEPT = 8;
 /** How long output may still arrive after the shell has exited. A child left running can hold the pipes for ever. */
 const DRAIN_MS = 200;
 
-export interface Launch {
+export interface Launch extends Omit<ConfinedLaunch, 'release'> {
   sessionKey: string;
   command: string;
   cwd: string;
-  env: Env;
+  confined: boolean;
   timeoutSeconds: number;
   /** Otherwise its input is empty, so that a program which reads it does not wait. */
   takesInput: boolean;
+  /** A one-time code, which must not come back in its output. */
+  code?: string | undefined;
+  /** It counts as running until this is done. */
+  afterwards(): Promise<void>;
+  /** What the model should know of the sandbox's part in this output. */
+  explain(output: string, failed: boolean): string[];
+  /** Where any outside text in its output came from. */
+  outside(): string | undefined;
 }
 
 export type Command = ReturnType<typeof startCommand>;
 
-function startCommand(shell: Shell, { sessionKey, command, cwd, env, timeoutSeconds, takesInput }: Launch) {
-  const launch = shell.launch(command);
+function startCommand(launch: Launch) {
+  const { sessionKey, command, confined, timeoutSeconds, code, explain, outside } = launch;
   const child = spawn(launch.file, launch.args, {
-    cwd,
-    env: { ...env, ...launch.env },
-    stdio: [takesInput ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+    cwd: launch.cwd,
+    env: launch.env,
+    stdio: [launch.takesInput ? 'pipe' : 'ignore', 'pipe', 'pipe', ...launch.descriptors],
     detached: process.platform !== 'win32',
     windowsHide: true,
   });
+  const clean = (text: string) => stripVTControlCharacters(code ? text.replaceAll(code, MASK) : text);
   let output = '';
   let dropped = 0;
   let polled = 0;
@@ -58,12 +68,8 @@ function startCommand(shell: Shell, { sessionKey, command, cwd, env, timeoutSeco
   }
 
   const timeout = setTimeout(() => kill(`Stopped after ${timeoutSeconds} seconds`), timeoutSeconds * 1000);
-  const finished = new Promise<void>((resolve) => {
-    function end(how: string): void {
-      ending ??= killedBecause ?? how;
-      clearTimeout(timeout);
-      resolve();
-    }
+  const exited = new Promise<string>((resolve) => {
+    const end = (how: string) => resolve(killedBecause ?? how);
     const how = () => (child.signalCode ? `Ended by ${child.signalCode}` : `Exit code ${child.exitCode}`);
     child.on('error', (error) => end(`It could not start: ${error.message}`));
     child.on('exit', () => setTimeout(() => end(how()), DRAIN_MS).unref());
@@ -73,14 +79,27 @@ function startCommand(shell: Shell, { sessionKey, command, cwd, env, timeoutSeco
     });
   });
 
+  const finished = exited.then(async (how) => {
+    clearTimeout(timeout);
+    ending = await launch.afterwards().then(
+      () => how,
+      (error: unknown) => `${how}, but its changes could not be recorded: ${messageOf(error)}`,
+    );
+  });
+
   const from = (position: number) =>
     (position < dropped ? `[The first ${dropped} characters were not kept.]\n` : '') +
-    stripVTControlCharacters(output.slice(Math.max(0, position - dropped)));
+    clean(output.slice(Math.max(0, position - dropped)));
 
   return {
     id: randomBytes(4).toString('hex'),
     sessionKey,
     command,
+    confined,
+    explain,
+    outside,
+    /** Its process, until that has exited. */
+    pid: () => (child.exitCode === null && child.signalCode === null ? child.pid : undefined),
     finished,
     kill,
     stdin: child.stdin,
@@ -88,7 +107,7 @@ function startCommand(shell: Shell, { sessionKey, command, cwd, env, timeoutSeco
     ending: () => ending,
     exitCode: () => child.exitCode,
 
-    recent: () => stripVTControlCharacters(recent),
+    recent: () => clean(recent),
     log: () => from(0),
     /** What it has printed since the last time. */
     poll(): string {
@@ -112,16 +131,17 @@ export function createCommands() {
 
   return {
     of,
-    start(shell: Shell, launch: Launch): Command {
+    start(launch: Launch): Command {
       const finished = [...all].filter((command) => command.ending());
       if (all.size - finished.length >= MAX_RUNNING)
         throw new Error(`${MAX_RUNNING} commands are already running. End one with the process tool.`);
       for (const old of finished.slice(0, -MAX_FINISHED_KEPT)) all.delete(old);
-      const command = startCommand(shell, launch);
+      const command = startCommand(launch);
       all.add(command);
       return command;
     },
-    titleOf: (id: string | undefined) => [...all].find((command) => command.id === id)?.command,
+    find: (id: string | undefined) => [...all].find((command) => command.id === id),
+    confinedPids: () => [...all].flatMap((command) => (command.confined && command.pid()) || []),
     forget: (command: Command) => command.ending() && all.delete(command),
     stop: (sessionKey: string) => killAll(of(sessionKey)),
     close: () => killAll([...all]),

@@ -1,9 +1,11 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { z } from 'zod';
-import type { Env } from '../config/paths.ts';
+import type { CommandEffect } from '../policy/effect.ts';
+import { normalHost } from '../policy/hosts.ts';
+import type { NamedSecret } from '../protocol/safety.ts';
 import type { Command, Commands } from './commands.ts';
+import type { Launcher } from './launcher.ts';
 import { type Locate, page } from './read.ts';
-import { findShell } from './shell.ts';
 import { count, defineTool, says, type Tool, type ToolContext, type ToolOutput } from './tool.ts';
 
 const MAX_COMMAND_CHARS = 30_000;
@@ -13,43 +15,72 @@ const PROGRESS_MS = 150;
 
 export interface ExecOptions {
   commands: Commands;
+  launch: Launcher;
   locate: Locate;
-  /** What a command inherits. */
-  env(): Env;
+  secrets(): NamedSecret[];
 }
 
-export function commandTools({ commands, locate, env }: ExecOptions): Tool[] {
+const list = z
+  .union([z.array(z.string().min(1)).max(50), z.string().transform((one) => (one ? [one] : []))])
+  .optional();
+
+export function commandTools({ commands, launch, locate, secrets }: ExecOptions): Tool[] {
   const exec = defineTool({
     name: 'exec',
     aliases: ['bash'],
     common: true,
     description:
-      'Runs a shell command. One still running after yieldMs (10000) goes on in the background: follow it with the process tool.',
+      'Runs a shell command in a sandbox that has the workspace, allowed folders, installed programs and its own loopback, but no network. ' +
+      'hosts, folders, writeFolders and elevated ask the owner for more, so name all that a step needs at once. ' +
+      'After yieldMs (10000) it goes on in the background: follow it with the process tool.',
     input: z.object({
       command: z.string().trim().min(1).max(MAX_COMMAND_CHARS),
       workdir: z.string().optional(),
+      hosts: list.describe('name, name:port, or "registries" for npm, pip and the like'),
+      folders: list,
+      writeFolders: list,
+      elevated: z
+        .boolean()
+        .optional()
+        .describe("Outside the sandbox, for programs that need the owner's sign-in or desktop"),
+      secrets: list.describe('Named secrets that a program reads from its environment'),
+      code: z.string().max(200).optional().describe('What a one-time code is for. It comes as $ONE_TIME_CODE'),
       background: z.boolean().optional().describe('Return at once, and keep its input open'),
       yieldMs: count(0),
       timeoutSeconds: count().describe('Default 1800'),
-      env: z.record(z.string(), z.coerce.string()).optional(),
+      env: z.record(z.string().regex(/^\w+$/), z.coerce.string()).optional(),
     }),
     renamed: { timeout: 'timeoutSeconds', cwd: 'workdir' },
-    plan({ command, workdir, background = false, yieldMs = 10_000, timeoutSeconds = 1800, env: extra = {} }) {
+    plan({ command, workdir, background = false, yieldMs = 10_000, timeoutSeconds = 1800, env = {}, ...needs }) {
       const cwd = locate(workdir || '.');
       if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`There is no folder at ${cwd}.`);
-      async function run(context: ToolContext): Promise<ToolOutput> {
-        const inherited = env();
-        const started = commands.start(findShell(inherited), {
-          sessionKey: context.sessionKey,
-          command,
-          cwd,
-          env: { ...inherited, ...extra },
-          timeoutSeconds: Math.min(timeoutSeconds, MAX_TIMEOUT_SECONDS),
-          takesInput: background,
-        });
-        return follow(started, background ? 0 : yieldMs, context);
-      }
-      return { effect: { kind: 'command', command, cwd, env: extra }, run };
+      const folders = [
+        ...(needs.folders ?? []).map((path) => ({ path: locate(path), write: false })),
+        ...(needs.writeFolders ?? []).map((path) => ({ path: locate(path), write: true })),
+      ];
+      const missing = folders.find(({ path }) => !existsSync(path));
+      if (missing) throw new Error(`There is nothing at ${missing.path}. Name a folder that exists.`);
+      const text = [command, ...Object.values(env)].join('\n');
+      const used = secrets().filter(
+        ({ name }) => needs.secrets?.includes(name) || new RegExp(`\\$(\\{|env:)?${name}\\b`).test(text),
+      );
+      const named = used.flatMap(({ hosts }) => hosts).filter((host) => command.includes(host));
+      const effect: CommandEffect = {
+        kind: 'command',
+        command,
+        cwd,
+        env,
+        folders,
+        hosts: [...new Set([...(needs.hosts ?? []).map(normalHost), ...named])],
+        elevated: needs.elevated ?? false,
+        secrets: [...new Set([...(needs.secrets ?? []), ...used.map(({ name }) => name)])].sort(),
+        code: needs.code || undefined,
+      };
+      const limits = { timeoutSeconds: Math.min(timeoutSeconds, MAX_TIMEOUT_SECONDS), takesInput: background };
+      return {
+        effect,
+        run: async (context) => follow(await launch(effect, limits, context), background ? 0 : yieldMs, context),
+      };
     },
   });
 
@@ -67,6 +98,7 @@ export function commandTools({ commands, locate, env }: ExecOptions): Tool[] {
         signal.removeEventListener('abort', done);
         resolve();
       }
+      if (signal.aborted) return done();
       signal.addEventListener('abort', done);
       void command.finished.then(done);
     });
@@ -75,21 +107,23 @@ export function commandTools({ commands, locate, env }: ExecOptions): Tool[] {
 
     const output = command.poll().trimEnd();
     const ending = command.ending();
-    const withOutput = (line: string) => (output ? `${output}\n${line}` : line);
-    if (!ending)
-      return says(withOutput(`[Still running, as sessionId ${command.id}.]`), {
-        status: 'running',
-        sessionId: command.id,
-      });
-    const exitCode = command.exitCode();
-    const succeeded = ending === 'Exit code 0';
-    return {
-      ...says(succeeded ? output || '[Done, with no output.]' : withOutput(`[${ending}.]`), {
-        status: 'completed',
-        exitCode,
-      }),
-      isError: !succeeded,
-    };
+    const failed = ending !== undefined && ending !== 'Exit code 0';
+    const state = ending
+      ? failed
+        ? ending
+        : output
+          ? ''
+          : 'Done, with no output'
+      : `Still running, as sessionId ${command.id}`;
+    const lines = [
+      output,
+      state && `[${state}.]`,
+      ...command.explain(output.slice(-4000), failed).map((note) => `[${note}]`),
+    ];
+    const details = ending
+      ? { status: 'completed', exitCode: command.exitCode() }
+      : { status: 'running', sessionId: command.id };
+    return { ...says(lines.filter(Boolean).join('\n'), details), isError: failed, outside: command.outside() };
   }
 
   const manage = defineTool({
@@ -120,7 +154,11 @@ export function commandTools({ commands, locate, env }: ExecOptions): Tool[] {
         const command = own.find(({ id }) => id === sessionId);
         if (!command) throw new Error('This chat has no command with that sessionId. Use the action list.');
         if (action === 'poll') return follow(command, timeout, context);
-        if (action === 'log') return says(page(command.log().split('\n'), { offset, limit }, context.maxBytes - 200));
+        if (action === 'log')
+          return {
+            ...says(page(command.log().split('\n'), { offset, limit }, context.maxBytes - 200)),
+            outside: command.outside(),
+          };
         if (sends) {
           if (!command.stdin?.writable)
             throw new Error('Its input is closed. Start a command with background: true to write to it.');
@@ -132,12 +170,9 @@ export function commandTools({ commands, locate, env }: ExecOptions): Tool[] {
         return says(command.ending() ?? 'It is still running.');
       }
       // What is typed into a running shell is a new command.
-      const target = commands.titleOf(sessionId);
+      const target = sends && text ? commands.find(sessionId) : undefined;
       return {
-        effect:
-          sends && text && target
-            ? { kind: 'other', summary: `Type into the running command “${target}”:\n${text}` }
-            : { kind: 'none' },
+        effect: target ? { kind: 'input', command: target.command, text, confined: target.confined } : { kind: 'none' },
         run,
       };
     },

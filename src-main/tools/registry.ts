@@ -1,32 +1,26 @@
-import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import type { Permission, Policy } from '../policy/policy.ts';
-import { messageOf } from '../protocol/frames.ts';
-import type { Redactor } from '../secrets/redactor.ts';
+import type { Config } from '../config/schema.ts';
+import { isEnabled } from '../policy/toolset.ts';
+import type { CallContext, Invoker, ToolResult } from './invoke.ts';
 import { boundedList, search } from './listing.ts';
 import { portableSchema } from './portable-schema.ts';
-import { type Args, defineTool, says, type Tool, type ToolContext, type ToolOutput } from './tool.ts';
+import { type Args, defineTool, type Plan, says, type Tool } from './tool.ts';
 
 export const DISPATCHER = 'use_tool';
 const INDEX_CHARS = 1500;
 
-export interface ToolResult extends ToolOutput {
-  approval?: Permission['approval'];
-  /** Why it did not run to its end. */
-  failure?: 'unknown' | 'refused' | 'error';
-}
+const declare = ({ name, description, parameters }: Tool) => ({
+  name,
+  description,
+  parameters: portableSchema(parameters),
+});
+const namesOf = ({ name, aliases = [] }: Tool) => [name, ...aliases];
 
 export type ToolRegistry = ReturnType<typeof createRegistry>;
 
-/** Every tool, and the one way to call any of them. */
-export function createRegistry(tools: Tool[], policy: Policy, redactor: Redactor) {
-  const rare = tools.filter((tool) => !tool.common);
-  const declare = ({ name, description, parameters }: Tool) => ({
-    name,
-    description,
-    parameters: portableSchema(parameters),
-  });
-  const dispatcher = defineTool({
+/** The tools that the owner's settings give the assistant, and how the model learns of them. */
+export function createRegistry(installed: Tool[], invoker: Invoker, settings: () => Config['tools']) {
+  const dispatcher: Tool = defineTool({
     name: DISPATCHER,
     common: true,
     description:
@@ -34,72 +28,68 @@ export function createRegistry(tools: Tool[], policy: Policy, redactor: Redactor
     input: z.object({
       name: z.string().optional(),
       // A string, because some providers refuse an object whose properties are not declared.
-      args: z
-        .union([z.string(), z.record(z.string(), z.unknown())])
-        .optional()
-        .describe('A JSON object'),
+      args: z.string().optional().describe('A JSON object'),
       search: z.string().optional(),
     }),
-    plan({ name, args, search: words }) {
-      const tool = name ? find(name) : undefined;
-      if (tool && args !== undefined) return tool.plan(typeof args === 'string' ? parseArgs(args) : args);
-      if (name && !tool && args !== undefined)
-        throw new Error(`There is no tool called ${name}. Look for one with search.`);
-      const found = tool ? [tool] : search(rare, words ?? name ?? '');
-      const text = found.map((each) => JSON.stringify(declare(each))).join('\n');
+    plan({ name, args, search: words }): Plan {
+      if (name && args !== undefined) throw new Error('args must be a JSON object.');
+      const text = search(offer().rare, words ?? name ?? '')
+        .map((tool) => JSON.stringify(declare(tool)))
+        .join('\n');
       return { effect: { kind: 'none' }, run: async () => says(text || 'No tool matches.') };
     },
   });
-  const all = [...tools, dispatcher];
-  const find = (name: string): Tool | undefined =>
-    all.find((tool) => [tool.name, ...(tool.aliases ?? [])].includes(name.toLowerCase()) || tool.name === name);
 
-  async function attempt(tool: Tool, args: Args, context: ToolContext): Promise<ToolResult> {
-    let approval: Permission['approval'];
-    try {
-      const plan = tool.plan(args);
-      const permission = await policy.permit(plan.effect, context);
-      approval = permission.approval;
-      // A link can be swapped while the question is open, and the yes was for what was shown.
-      const moved = approval && !isDeepStrictEqual(tool.plan(args).effect, plan.effect);
-      const refusal =
-        permission.refusal ??
-        (moved ? 'The path changed while the owner was being asked, so it was not done.' : undefined);
-      if (refusal) return { ...says(refusal), isError: true, approval, failure: 'refused' };
-      context.signal.throwIfAborted();
-      return { ...(await plan.run(context)), approval };
-    } catch (error) {
-      return { ...says(messageOf(error)), isError: true, approval, failure: 'error' };
-    }
+  function offerFor(chosen: Config['tools']) {
+    const enabled = installed.filter((tool) => isEnabled(namesOf(tool), chosen));
+    const rare = enabled.filter((tool) => !tool.common);
+    const lines = rare.map(({ name, description }) => `${name}: ${description.split(/(?<=\.) /)[0]?.slice(0, 140)}`);
+    const tools = [...enabled, dispatcher];
+    return {
+      chosen,
+      tools,
+      rare,
+      declared: tools.filter((tool) => tool.common).map(declare),
+      index: boundedList(lines, INDEX_CHARS, `${DISPATCHER} with search`),
+    };
+  }
+  let offered: ReturnType<typeof offerFor> | undefined;
+  function offer(): ReturnType<typeof offerFor> {
+    if (offered?.chosen !== settings()) offered = offerFor(settings());
+    return offered;
+  }
+
+  function invoke(name: string, args: Args, caller: CallContext): Promise<ToolResult> | ToolResult {
+    const isIt = (tool: Tool) => namesOf(tool).some((each) => each === name || each === name.toLowerCase());
+    const tool = offer().tools.find(isIt);
+    if (!tool)
+      return invoker.refuse(
+        name,
+        installed.some(isIt) ? `The owner has switched off the tool ${name}.` : `There is no tool called ${name}.`,
+        caller,
+      );
+    const inner = tool === dispatcher && typeof args.name === 'string' && parseArgs(args.args);
+    return inner ? invoke(String(args.name), inner, caller) : invoker.invoke(tool, args, caller);
   }
 
   return {
-    /** Fixed for as long as the gateway runs, so that requests keep their prefix. */
-    declared: all.filter((tool) => tool.common).map(declare),
-    index: boundedList(
-      rare.map(({ name, description }) => `${name}: ${description.split(/(?<=\.) /)[0]?.slice(0, 140)}`),
-      INDEX_CHARS,
-      `${DISPATCHER} with search`,
-    ),
-
-    /** Never throws: a failure is a result that says why. */
-    async invoke(name: string, args: Args, context: ToolContext): Promise<ToolResult> {
-      const tool = find(name);
-      if (!tool) return { ...says(`There is no tool called ${name}.`), isError: true, failure: 'unknown' };
-      const onProgress = (text: string) => context.onProgress?.(redactor.redact(text));
-      const result = await attempt(tool, args, { ...context, onProgress });
-      const content = result.content.map((block) =>
-        block.type === 'text' ? { ...block, text: redactor.redact(block.text) } : block,
-      );
-      return { ...result, content };
+    /** These change only with the settings, so that requests keep their prefix. */
+    get declared() {
+      return offer().declared;
     },
+    get index() {
+      return offer().index;
+    },
+    invoke,
   };
 }
 
-export function parseArgs(text: string): Args {
+function parseArgs(given: unknown): Args | undefined {
   try {
-    return z.record(z.string(), z.unknown()).parse(JSON.parse(text.trim() || '{}'));
+    return z
+      .record(z.string(), z.unknown())
+      .parse(typeof given === 'string' ? JSON.parse(given.trim() || '{}') : given);
   } catch {
-    throw new Error('args must be a JSON object.');
+    return undefined;
   }
 }

@@ -1,9 +1,9 @@
+import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { findProgram } from '../store/programs.ts';
-import { createCommands } from './commands.ts';
 import { findShell } from './shell.ts';
 
 test('on Windows the prompt names the real shell, and the command is passed apart from any quoting', () => {
@@ -34,16 +34,13 @@ test('real PowerShell runs a command unaltered, prints UTF-8 and keeps the exit 
   const env = { ...process.env, ...quiet, HOME: cwd, PATH: cwd + delimiter + process.env.PATH, LC_ALL: 'C' };
   const shell = findShell(env, 'win32');
   async function run(command) {
-    const started = createCommands().start(shell, {
-      sessionKey: '',
-      command,
+    const launch = shell.launch(command);
+    const { stdout, stderr, status } = spawnSync(launch.file, launch.args, {
       cwd,
-      env,
-      timeoutSeconds: 20,
-      takesInput: false,
+      env: { ...env, ...launch.env },
+      encoding: 'utf8',
     });
-    await started.finished;
-    return [started.log().trim(), started.exitCode()];
+    return [(stdout + stderr).trim(), status];
   }
 
   expect(shell.name).toBe('PowerShell 7');

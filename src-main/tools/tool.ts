@@ -13,6 +13,10 @@ export interface ToolContext extends Caller {
   onProgress?(text: string): void;
   /** For what a tool learns only on the way, such as where a redirect leads. Throws if it is refused. */
   permit(effect: Effect): Promise<void>;
+  /** The one-time code that the owner typed for this call. */
+  code?: string | undefined;
+  /** Whether there was a sandbox when a command was judged. */
+  judgedWithSandbox?: boolean;
 }
 
 export interface ToolOutput {

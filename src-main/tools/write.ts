@@ -1,7 +1,8 @@
 import { stat } from 'node:fs/promises';
 import { z } from 'zod';
+import { addedLines } from '../policy/owner-words.ts';
 import { MASK } from '../secrets/redactor.ts';
-import { createQueue, decodeText, ifMissing, inStyleOf, withUnixNewlines, writeAtomically } from '../store/files.ts';
+import { decodeText, ifMissing, inStyleOf, textOrEmpty, withUnixNewlines, writeAtomically } from '../store/files.ts';
 import { type Locate, readWhole } from './read.ts';
 import { defineTool, says, type Tool } from './tool.ts';
 
@@ -11,10 +12,14 @@ const newText = z
 const Edit = z.object({ oldText: z.string().min(1), newText });
 type Edit = z.infer<typeof Edit>;
 
-export function writingTools(locate: Locate): Tool[] {
-  // Two chats may edit one file at once.
-  const inOrder = createQueue();
+/** A model that writes a whole memory file from what it recalls would drop what others have added since. */
+function keepingEntries(before: string, written: string): string {
+  const added = addedLines(before, written);
+  if (addedLines(written, before).every((line) => line.startsWith('<!--'))) return written;
+  return `${before.trimEnd()}\n${added.map((line) => `${line}\n`).join('')}`;
+}
 
+export function writingTools(locate: Locate, isMemory: (path: string) => boolean): Tool[] {
   const write = defineTool({
     name: 'write',
     common: true,
@@ -23,13 +28,19 @@ export function writingTools(locate: Locate): Tool[] {
     renamed: { file_path: 'path' },
     plan({ path: given, content }) {
       const path = locate(given);
+      const whole = async () => (isMemory(path) ? keepingEntries(textOrEmpty(path), content) : content);
       async function run() {
         if ((await stat(path).catch(ifMissing(undefined)))?.isFile() === false)
           throw new Error(`${path} is not an ordinary file.`);
-        await writeAtomically(path, content);
+        const text = await whole();
+        await writeAtomically(path, text);
+        if (text !== content)
+          return says(
+            `Added the new lines to ${given}, and kept its earlier ones. Use edit to change or remove a line.`,
+          );
         return says(`Wrote ${Buffer.byteLength(content)} bytes to ${given}.`);
       }
-      return { effect: { kind: 'write', path, preview: content }, run: () => inOrder(run) };
+      return { effect: { kind: 'write', path, preview: content, content: whole }, run };
     },
   });
 
@@ -41,13 +52,16 @@ export function writingTools(locate: Locate): Tool[] {
     renamed: { file_path: 'path' },
     plan({ path: given, edits }) {
       const path = locate(given);
-      async function run() {
+      async function content(): Promise<string> {
         const bytes = await readWhole(path);
-        await writeAtomically(path, inStyleOf(bytes, applyEdits(decodeText(bytes, given), edits)));
+        return inStyleOf(bytes, applyEdits(decodeText(bytes, given), edits));
+      }
+      async function run() {
+        await writeAtomically(path, await content());
         return says(`Made ${edits.length} edit${edits.length > 1 ? 's' : ''} in ${given}.`);
       }
       const preview = edits.map((each) => `Replace:\n${each.oldText}\nWith:\n${each.newText}`).join('\n\n');
-      return { effect: { kind: 'write', path, preview }, run: () => inOrder(run) };
+      return { effect: { kind: 'write', path, preview, content }, run };
     },
   });
 

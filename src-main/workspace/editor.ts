@@ -20,12 +20,14 @@ export interface EditorOptions {
   /** What the editor may do with a path; undefined for one that it does not list. */
   access(path: string): 'read' | 'write' | undefined;
   onChange(path: string): void;
+  /** Runs a save, and keeps the versions before and after it. */
+  saving(path: string, save: () => Promise<void>): Promise<void>;
 }
 
 export type Editor = ReturnType<typeof createEditor>;
 
 /** The files behind the app's editors. A save names the version that it started from, so it never hides another's. */
-export function createEditor({ access, onChange }: EditorOptions) {
+export function createEditor({ access, onChange, saving }: EditorOptions) {
   const inOrder = createQueue();
   const watchers = new Map<string, FSWatcher>();
 
@@ -75,7 +77,7 @@ export function createEditor({ access, onChange }: EditorOptions) {
         if (file.version !== version) return { saved: false, file };
         const text = bytes ? inStyleOf(bytes, content) : content;
         if (Buffer.byteLength(text) > LIMITS.editorBytes) throw new Refusal('Not saved: the file would be over 2 MB.');
-        await writeAtomically(path, text);
+        await saving(path, () => writeAtomically(path, text));
         return { saved: true, file: { ...file, content, version: digest(text) } };
       }),
 

@@ -1,5 +1,6 @@
 import {
   existsSync,
+  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -26,6 +27,9 @@ const STANDING_FILES = {
   'BOOTSTRAP.md': 'The first interview',
 };
 
+export const isStandingName = (name: string) =>
+  Object.keys(STANDING_FILES).some((each) => each.toLowerCase() === name.toLowerCase());
+
 export type Workspace = ReturnType<typeof openWorkspace>;
 
 export interface WorkspaceOptions {
@@ -34,10 +38,15 @@ export interface WorkspaceOptions {
   templates: string;
   /** Judges a file by where it really is: a link must not pull a protected file into the prompt. */
   isProtected(realPath: string): boolean;
+  /** What a chat may be given of a note unasked. A command can plant a link, so it is given the real path. */
+  trustedPart(realPath: string, text: string): string;
+  /** Hides any key that was typed into a file. */
+  mask(text: string): string;
   report(source: string, problems: Problem[]): void;
 }
 
-export function openWorkspace({ folder, templates, isProtected, report }: WorkspaceOptions) {
+export function openWorkspace({ folder, templates, isProtected, trustedPart, mask, report }: WorkspaceOptions) {
+  let frozen: Map<string, () => string> | undefined;
   const cache = new Map<string, { fingerprint: string; text: string }>();
   let ready: { setting: string; real: string } | undefined;
 
@@ -63,13 +72,54 @@ export function openWorkspace({ folder, templates, isProtected, report }: Worksp
     if (known?.fingerprint === now) return known.text;
     if (isProtected(realpathSync.native(path))) throw new Error(`${name} links to a protected file.`);
     if (statSync(path).size > LIMITS.editorBytes) throw new Error(`${name} is over 2 MB.`);
-    const text = withoutComments(withUnixNewlines(decodeText(readFileSync(path), name))).trim();
+    const text = mask(withoutComments(withUnixNewlines(decodeText(readFileSync(path), name))).trim());
     cache.set(path, { fingerprint: now, text });
     return text;
   }
 
+  const standingTexts = () => new Map(standingFiles(root()).map(({ name, path }) => [name, () => read(path, name)]));
+
+  function readNote(path: string, name: string): string {
+    if (!existsSync(path)) return '';
+    const real = realpathSync.native(path);
+    const text = read(real, name);
+    return realpathSync.native(real) === real ? trustedPart(real, text) : '';
+  }
+
   return {
     root,
+
+    /** In any letter case, since that is how they are looked for. */
+    presentStandingFiles: () =>
+      readdirSync(root())
+        .filter(isStandingName)
+        .map((name) => join(root(), name)),
+
+    /** Until `thaw`, the prompt has the standing files as they are now. */
+    freeze(): void {
+      const settled = (text: () => string) => {
+        try {
+          const value = text();
+          return () => value;
+        } catch (error) {
+          return () => {
+            throw error;
+          };
+        }
+      };
+      frozen = new Map([...standingTexts()].map(([name, text]) => [name, settled(text)]));
+    },
+    thaw(): void {
+      frozen = undefined;
+    },
+
+    /** A folder that Limpet itself writes to, so it must not be a link that a command planted. */
+    ownFolder(name: string, inner: string): string {
+      const paths = [join(root(), name), join(root(), name, inner)];
+      const odd = paths.find((path) => lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false);
+      if (odd) throw new Refusal(`${odd} is in the way: it must be an ordinary folder. Move it, and try again.`);
+      return join(root(), name, inner);
+    },
 
     /** Opens it now, so that a wrong setting is reported before the first message. */
     check(): void {
@@ -83,13 +133,15 @@ export function openWorkspace({ folder, templates, isProtected, report }: Worksp
     /** What the model is told, by file name: the standing files, and the notes of the given days. */
     forPrompt(days: string[], maxChars: number): Map<string, string> {
       const base = root();
-      const standing = standingFiles(base).filter(({ name }) => name !== 'HEARTBEAT.md');
-      const notes = days.map((day) => ({ name: `memory/${day}.md`, path: join(base, 'memory', `${day}.md`) }));
+      const standing = [...(frozen ?? standingTexts())].filter(([name]) => name !== 'HEARTBEAT.md');
+      const notes = days
+        .map((day) => `memory/${day}.md`)
+        .map((name) => [name, () => readNote(join(base, name), name)] as const);
       const sections = new Map<string, string>();
       const problems: Problem[] = [];
-      for (const { name, path } of [...standing, ...notes]) {
+      for (const [name, textOf] of [...standing, ...notes]) {
         try {
-          const text = read(path, name);
+          const text = textOf();
           if (text) sections.set(name, shorten(text, name, maxChars));
           const share = () => `${maxChars.toLocaleString('en')} of its characters`;
           if (text.length > maxChars)
@@ -105,8 +157,8 @@ export function openWorkspace({ folder, templates, isProtected, report }: Worksp
     /** The assistant ends the interview by emptying its file, which takes no command and so no approval. */
     endInterview(): void {
       const path = join(root(), 'BOOTSTRAP.md');
-      const size = statSync(path, { throwIfNoEntry: false })?.size;
-      if (size !== undefined && size < 10 && readFileSync(path, 'utf8').trim() === '') rmSync(path);
+      const info = lstatSync(path, { throwIfNoEntry: false });
+      if (!frozen && info?.isFile() && info.size < 10 && readFileSync(path, 'utf8').trim() === '') rmSync(path);
     },
 
     list(): WorkspaceFile[] {

@@ -1,0 +1,139 @@
+import { existsSync, lstatSync, lutimesSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
+import type { OutsideText as Listed } from '../protocol/safety.ts';
+import type { Database } from '../store/database.ts';
+import { isInside, textOrEmpty } from '../store/files.ts';
+import { addedLines, linesOf, quotesOwner } from './owner-words.ts';
+import type { Places } from './places.ts';
+
+/** Past this many files, a command counts as having read one of them. */
+const MAX_WATCHED = 1000;
+
+interface Mark {
+  path: string;
+  /** One line of a daily note, or empty for a whole file or folder. */
+  line: string;
+  source: string;
+  at: number;
+}
+
+export type OutsideText = ReturnType<typeof openOutsideText>;
+
+/** What exposed chats have written. It stays outside text, and exposes whoever reads it, until the owner keeps it. */
+export function openOutsideText(db: Database, places: Places, onChange: () => void) {
+  const insert = db.prepare('INSERT OR IGNORE INTO outside_text VALUES (?, ?, ?, ?)');
+  const marksOf = db.prepare<[string], Mark>('SELECT * FROM outside_text WHERE path = ?');
+  const all = db.prepare<[], Mark>('SELECT * FROM outside_text ORDER BY at DESC');
+  const below = db.prepare<[string, string], Mark>('SELECT * FROM outside_text WHERE path > ? AND path < ?');
+  const under = (folder: string) => [...marksOf.all(folder), ...below.all(folder + sep, `${folder + sep}\u{10FFFF}`)];
+  const remove = db.prepare('DELETE FROM outside_text WHERE path = ?');
+
+  const addAll = db.transaction((marks: Omit<Mark, 'at'>[]) => {
+    for (const { path, line, source } of marks) insert.run(path, line, source, Date.now());
+    if (marks.length > 0) onChange();
+  });
+
+  /** Marks that still hold: the file is there, and a note still has the line. */
+  function standing(marks: Mark[]): Mark[] {
+    const lines = new Map<string, Set<string>>();
+    return marks.filter(({ path, line }) => {
+      if (!line) return existsSync(path);
+      if (!lines.has(path)) lines.set(path, new Set(linesOf(textOrEmpty(path))));
+      return lines.get(path)?.has(line);
+    });
+  }
+
+  function wholeMark(path: string): Mark | undefined {
+    return (
+      marksOf.all(path).find(({ line }) => !line) ?? (dirname(path) === path ? undefined : wholeMark(dirname(path)))
+    );
+  }
+
+  /** A clone is one thing to keep, not a thousand. */
+  function groupOf({ path, line }: Mark, roots: string[]): string {
+    const root = line
+      ? undefined
+      : roots.filter((folder) => isInside(folder, path)).sort((a, b) => b.length - a.length)[0];
+    return root ? join(root, relative(root, path).split(sep)[0] ?? '') : path;
+  }
+
+  return {
+    /** Where the outside text in this file came from, if it holds any. */
+    sourceOf: (path: string) =>
+      places.outsideOrigin(path) ?? (wholeMark(path) ?? standing(marksOf.all(path))[0])?.source,
+    holdsAny: (path: string) =>
+      places.outsideOrigin(path) !== undefined || wholeMark(path) !== undefined || standing(under(path)).length > 0,
+
+    /** A note as a chat may be given it unasked. */
+    cleanPart(path: string, text: string): string {
+      if (wholeMark(path) || places.outsideOrigin(path)) return '';
+      const marked = new Set(marksOf.all(path).map(({ line }) => line));
+      return marked.size > 0
+        ? text
+            .split('\n')
+            .filter((line) => !marked.has(line.trim()))
+            .join('\n')
+            .trim()
+        : text;
+    },
+
+    markFiles: (paths: string[], source: string) => addAll(paths.map((path) => ({ path, line: '', source }))),
+
+    /** The owner's own words are never outside text. */
+    markNote(path: string, before: string, after: string, source: string, ownerWords: string[]): void {
+      addAll(
+        addedLines(before, after)
+          .filter((line) => !quotesOwner(line, ownerWords))
+          .map((line) => ({ path, line, source })),
+      );
+    },
+
+    markMove(from: string, to: string): void {
+      const origin = places.outsideOrigin(from) ?? wholeMark(from)?.source;
+      addAll(
+        origin
+          ? [{ path: to, line: '', source: origin }]
+          : under(from).map((mark) => ({ ...mark, path: to + mark.path.slice(from.length) })),
+      );
+    },
+
+    /**
+     * Tells whether a command has read any outside text since this call. The system stamps a file when it is read, if
+     * its last stamp is older than its last change, so the stamps are set back first.
+     */
+    watchReads(folders: string[], stampsWork: boolean): () => string | undefined {
+      const marks = standing(folders.flatMap(under));
+      const stamp = (path: string) => lstatSync(path, { throwIfNoEntry: false });
+      const blind =
+        marks.length > MAX_WATCHED || !stampsWork ? marks[0] : marks.find(({ path }) => stamp(path)?.isDirectory());
+      if (blind) return () => blind.source;
+      try {
+        for (const { path } of marks) {
+          const info = stamp(path);
+          if (info?.atimeMs) lutimesSync(path, 0, info.mtimeMs / 1000);
+        }
+      } catch {
+        return () => marks[0]?.source;
+      }
+      // One that has gone may have been moved, and its new name has no mark.
+      return () => marks.find(({ path }) => stamp(path)?.atimeMs !== 0)?.source;
+    },
+
+    list(roots: string[]): Listed[] {
+      const groups = new Map<string, Listed>();
+      for (const mark of standing(all.all())) {
+        const path = groupOf(mark, roots);
+        const group = groups.get(path) ?? { id: path, path, files: 0, lines: [], source: mark.source, at: mark.at };
+        if (mark.line) group.lines.push(mark.line);
+        else group.files++;
+        groups.set(path, group);
+      }
+      return [...groups.values()];
+    },
+
+    keep: db.transaction((ids: string[]) => {
+      for (const { path } of ids.flatMap(under)) remove.run(path);
+      onChange();
+    }),
+  };
+}
