@@ -154,8 +154,8 @@ test('retry answers afresh, and after an error goes on without running a tool ag
     'user: write',
     'assistant: <write>',
     'toolResult: Wrote 1 bytes to a.',
-    'assistant: written',
     'system: <changes>',
+    'assistant: written',
   ]);
 });
 

@@ -22,7 +22,7 @@ test('killed between a call and its result: the turn resumes once, and nothing r
   await limpet.restart('SIGKILL');
 
   await expect
-    .poll(async () => (await limpet.lines()).slice(-3))
+    .poll(async () => (await limpet.lines()).filter((line) => !line.startsWith('system')).slice(-3))
     .toEqual(['assistant: Recovered.', 'user: sent just before the crash', 'assistant: OK']);
   expect(model.requests[1].messages.slice(3).map(textOf)).toEqual([
     '[Done, with no output.]',

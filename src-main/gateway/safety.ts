@@ -106,7 +106,7 @@ export function buildSafety(options: SafetyOptions, moreTools: Tool[]) {
       ...writingTools(locate, places.isMemory),
       ...commandTools({ commands, launch, locate, secrets: vault.names }),
       ...webTools({ config, env, secret: vault.value }),
-      ...findTools(locate, places.isProtected),
+      ...findTools(locate, places.isProtected, redactor.redact),
       ...arrangeTools(locate),
       ...moreTools,
     ],

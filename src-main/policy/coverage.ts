@@ -59,21 +59,32 @@ const isOrdinaryWork = (path: string, at: Circumstances) =>
 /** Every way to read an argument as a path: itself, or what follows `=`, `@`, a comma, `file://` or a short option. */
 function pathsIn(argument: string, cwd: string, at: Circumstances): string[] {
   const tails = /^-[^-]/.test(argument) ? [...argument.slice(0, 12)].map((_, index) => argument.slice(index + 1)) : [];
-  const texts = [argument, ...argument.split(/[=@,]|file:\/\//), ...tails].filter(
-    (text) => text && text.length < 250 && !/^\w+:\/\//.test(text),
-  );
+  const texts = [argument, ...argument.split(/[=@,]|file:\/\//), ...tails].filter(Boolean);
   return texts.flatMap((text) => {
+    // Prose, such as a commit message, is too long to be a file's name.
+    if (text.split(/[\\/]/).some((name) => Buffer.byteLength(name) > 255)) return [];
     const path = placeOf(text, cwd, at);
     return existsSync(path) || at.places.isStanding(path) || /^([~/\\]|\w:)|\.\.[\\/]/.test(text) ? path : [];
   });
+}
+
+/** Short options and numbers, and no operand that could name a file, now or by the time that it is opened. */
+function onlyFilters(name: string, args: string[]): boolean {
+  const isValue = (index: number) =>
+    name === 'cut'
+      ? /^-[dfcb]$/.test(args[index - 1] ?? '')
+      : /^-[nc]$/.test(args[index - 1] ?? '') && /^(head|tail)$/.test(name);
+  return (
+    name === 'tr' ||
+    args.every((argument, index) => isValue(index) || (name === 'cut' ? /^-[dfcbs]/ : /^-[a-eg-z]*\d*$/).test(argument))
+  );
 }
 
 function rulesForCall([name, ...given]: Call, cwd: string, secrets: string[], at: Circumstances): Rule[] | undefined {
   if (name === undefined) return undefined;
   if (programs.HARMLESS_BUILTINS.test(name)) return [];
   const args = given.filter((argument) => argument !== undefined);
-  if (args.length < given.length || args.some((argument) => argument.length >= 250 && /^\S*[\\/]\S*$/.test(argument)))
-    return undefined;
+  if (args.length < given.length) return undefined;
 
   const isPath = /[\\/]/.test(name);
   const located = isPath ? placeOf(name, cwd, at) : findProgram(name, at.env);
@@ -101,14 +112,14 @@ function rulesForCall([name, ...given]: Call, cwd: string, secrets: string[], at
     !isPath &&
     at.settings.exec.safeBins.includes(name) &&
     secrets.length === 0 &&
-    named(args).length === 0 &&
+    onlyFilters(name, args) &&
     !is(programs.NEVER_TRUSTED)
   )
     return [];
   if (is(programs.NEVER_TRUSTED)) return undefined;
-  // -R and -L follow links, which a command in the sandbox can plant.
+  // -R and -L follow links, which a command in the sandbox can plant, and tail -F waits for one.
   if (programs.ONLY_READS.test(name))
-    return readable([...args, '.']) && !args.some((argument) => /^-\w*[RL]|^-follow/.test(argument))
+    return readable([...args, '.']) && !args.some((argument) => /^-\w*[RLF]|^--(f|retry|d)/.test(argument))
       ? rule([])
       : undefined;
 

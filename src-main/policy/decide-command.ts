@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isInside } from '../store/files.ts';
 import { allow, type Circumstances, closed, deny, mayChange, mayRead, NO_UNDO, type Verdict } from './circumstances.ts';
@@ -47,16 +46,13 @@ function questionFor({ command, cwd, env }: CommandEffect, title: string, touche
   };
 }
 
-/** Variables can change what any program does, and so can a command that is rewriting its files right now. */
+/** Variables can change what any program does. */
 const coverage = (effect: CommandEffect, script: Script | undefined, secrets: string[], at: Circumstances) =>
   Object.keys(effect.env).length > 0 ? undefined : rulesToCover(script, effect.cwd, secrets, at);
 
-const mayHaveChanged = (rules: Rule[], at: Circumstances) =>
-  rules.some((rule) => rule.kind === 'script' || (rule.kind === 'program' && /^git/.test(basename(rule.program)))) &&
-  at.isSandboxBusy();
-
+/** A command that is running in the sandbox could change a script or plant a link after it was checked. */
 const isCovered = (rules: Rule[] | undefined, at: Circumstances) =>
-  rules !== undefined && lacking(rules, at).length === 0 && !mayHaveChanged(rules, at);
+  rules !== undefined && lacking(rules, at).length === 0 && !at.isSandboxBusy();
 
 async function decideConfined(effect: CommandEffect, at: Circumstances): Promise<Verdict> {
   const { places } = at;

@@ -16,7 +16,7 @@ test('a command is found however deeply it is nested', () => {
     (inner) => `true && { ${inner}\n}`,
     (inner) => `if true; then ${inner}\nfi`,
     (inner) => `[[ $( ${inner}\n) ]]`,
-    (inner) => `sh -c '${inner.replaceAll("'", `'"'"'`)}'`,
+    (inner) => `bash -c '${inner.replaceAll("'", `'"'"'`)}'`,
   ];
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...wrappers), { maxLength: 4 }), (layers) => {

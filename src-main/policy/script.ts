@@ -15,6 +15,8 @@ export interface Script {
 }
 
 const MAX_NESTING = 4;
+/** The parser knows bash, and dash reads some of its syntax, such as `&>`, as two commands. */
+const SAME_IN_EVERY_SHELL = /^([\w ./=:,@+|;-]|&&)*$/;
 const PLAIN_NODES = new Set(
   `Script Statement Pipeline AndOr Command Subshell BraceGroup CompoundList Redirected If Elif Redirect FileDescriptor Word Literal
    SingleQuoted DoubleQuoted Glob CommandExpansion HereString HereDoc HereDocDelimiter HereDocBody`.split(/\s+/),
@@ -30,7 +32,11 @@ export function parseBash(command: string, depth = 0): Script | undefined {
     const call = unwrap([name, ...suffix].filter((part) => part.type === 'Word').map(literal));
     const [program = '', flag, inner] = call;
     const nested =
-      /^(\/(usr\/)?bin\/)?(ba|da)?sh$/.test(program) && flag === '-c' && call.length === 3 && inner !== undefined;
+      /^(\/(usr\/)?bin\/)?(ba|da)?sh$/.test(program) &&
+      flag === '-c' &&
+      call.length === 3 &&
+      inner !== undefined &&
+      (program.endsWith('bash') || SAME_IN_EVERY_SHELL.test(inner));
     const parsed = nested ? parseBash(inner, depth + 1) : { calls: [call], redirects: [], dynamic: false };
     if (!parsed) broken = true;
     script.calls.push(...(parsed?.calls ?? []));

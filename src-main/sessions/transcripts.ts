@@ -43,7 +43,7 @@ export function openTranscripts({ folder, directory, emit, log, isBusy }: Transc
     const { key: sessionKey, sessionId } = row;
     const file = openTranscriptFile(pathOf(sessionId), { id: sessionId, key: sessionKey }, isEntry);
     if (file.damagedLines > 0) log.warn(`Skipped ${file.damagedLines} damaged lines in ${pathOf(sessionId)}`);
-    return {
+    const transcript: Transcript = {
       sessionId,
       entries: file.entries,
       positionOf: file.positionOf,
@@ -61,8 +61,11 @@ export function openTranscripts({ folder, directory, emit, log, isBusy }: Transc
           emit('session.rewound', { sessionKey });
         }
         if (message) emit('session.message', { sessionKey, message });
+        // A retry or an edit does not take back what was done to files, so the way to undo it stays.
+        for (const old of dropped) if (old.type === 'notice' && old.card?.type === 'changes') transcript.append(old);
       },
     };
+    return transcript;
   }
 
   return {
