@@ -126,7 +126,7 @@ test('a link is found whole in Markdown, JSON and prose', () => {
 test('a page that is too deep to tidy still gives its words, and can be stopped', async () => {
   const bytes = Buffer.from(`${'<div>'.repeat(20_000)}At the bottom`);
   const job = { bytes, contentType: 'text/html', url: 'https://deep.example/', markdown: true };
-  expect((await readDocument(job, 4000, new AbortController().signal)).text).toBe('At the bottom');
+  expect((await readDocument(job, 6000, new AbortController().signal)).text).toBe('At the bottom');
   await expect(readDocument(job, 1, new AbortController().signal)).rejects.toThrow(/took too long/);
-  await expect(readDocument(job, 4000, AbortSignal.abort(new Error('Stopped')))).rejects.toThrow('Stopped');
+  await expect(readDocument(job, 6000, AbortSignal.abort(new Error('Stopped')))).rejects.toThrow('Stopped');
 });

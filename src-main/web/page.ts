@@ -3,6 +3,8 @@ import { type HtmlNode, oneLine, parseHtml, wordsOf } from './html.ts';
 
 /** An "article" this short, on a page with far more to say, is a wrong guess: the page is a list or an index. */
 const MIN_ARTICLE_CHARS = 200;
+/** Finding the main content of a longer page would outlast the time limit. */
+const MAX_ARTICLE_CHARS = 700_000;
 
 /** First all the page's words, which is quick; then its main content alone, if that can be found. */
 export async function* renderPage(html: string, url: string, markdown: boolean): AsyncGenerator<string> {
@@ -13,6 +15,7 @@ export async function* renderPage(html: string, url: string, markdown: boolean):
   const title = oneLine(document.querySelector('title')?.textContent);
   const everything = wordsOf(document, { links: markdown });
   yield titled(title, everything);
+  if (everything.length > MAX_ARTICLE_CHARS) return;
 
   // Without `useAsync: false` it would ask other servers about some pages.
   const article = await Defuddle(document as unknown as Document, url, { markdown, useAsync: false });

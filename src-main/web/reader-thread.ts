@@ -3,6 +3,7 @@ import { isPdf, pdfPages } from '../tools/pdf.ts';
 import { byteOrderMark, decode } from './decode.ts';
 
 const MAX_CHARS = 2_000_000;
+const MAX_HTML_CHARS = 5_000_000;
 
 export interface Job {
   bytes: Uint8Array;
@@ -46,7 +47,8 @@ async function read({ contentType, url, markdown, ...job }: Job, offer: (draft: 
   const text = decode(bytes, contentType);
   if (!(type ? /html/.test(type) : /^\s*<(!doctype html|html)/i.test(text))) return show(text);
   const { renderPage } = await import('./page.ts');
-  for await (const draft of renderPage(text, url, markdown)) show(draft);
+  for await (const draft of renderPage(text.slice(0, MAX_HTML_CHARS), url, markdown))
+    show(draft, text.length > MAX_HTML_CHARS);
 }
 
 if (workerData?.reads) {
