@@ -32,6 +32,7 @@ test('a command has no capabilities, no descriptor of a folder, and no file that
   expect(await run('grep -E "CapEff|NoNewPrivs" /proc/self/status')).toBe('CapEff:\t0000000000000000\nNoNewPrivs:\t1');
   expect(await run(those('test -d $p', ['/proc/[0-9]*/fd/*']))).toBe('');
   expect(await run('find /etc -type f ! -perm -o=r -readable')).toBe('');
+  expect(await run(those('test -w $p', ['/proc/sys/kernel/core_pattern', '/proc/sysrq-trigger']))).toBe('');
 });
 
 test('hidden and read-only paths hold inside a granted home, and their parents cannot be renamed', async (context) => {

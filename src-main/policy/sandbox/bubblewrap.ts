@@ -8,8 +8,8 @@ import { findTool, installedPrograms, realSearchPath } from './installed.ts';
 import { planMounts } from './mounts.ts';
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/opt', '/nix/store', '/gnu/store'];
-/** Programs count processors and memory by these. */
-const HARDWARE = ['/sys/devices/system/cpu', '/sys/fs/cgroup'];
+/** Programs count processors by this. */
+const PROCESSORS = '/sys/devices/system/cpu';
 const ISOLATION = ['--unshare-all', '--unshare-user', '--new-session', '--die-with-parent', '--cap-drop', 'ALL'];
 const SYSTEM_PATH = '/usr/local/bin:/usr/bin:/bin';
 const RESCAN_MS = 60_000;
@@ -77,7 +77,7 @@ export function bubblewrap(env: Env): Backend {
     const programs = installedPrograms(env, home, confinement);
     const mounts = planMounts(job, [...SYSTEM, ...programs.shown], [...programs.hidden, ...etc.hidden]);
     const args = [...ISOLATION, '--proc', '/proc', '--dev', '/dev', '--symlink', '/tmp', '/var/tmp'];
-    for (const path of HARDWARE) args.push('--ro-bind-try', path, path);
+    args.push('--ro-bind-try', PROCESSORS, PROCESSORS);
     for (const path of SYSTEM) {
       const target = attempt(() => readlinkSync(path));
       if (target) args.push('--symlink', target, path);
@@ -94,6 +94,8 @@ export function bubblewrap(env: Env): Backend {
     // A write to these should fail, not seem to work and then vanish.
     const empty = mounts.filter(({ kind, path, isFolder }) => isFolder && /hide|blank/.test(kind) && path !== home);
     for (const path of [...empty.map((mount) => mount.path), '/']) args.push('--remount-ro', path);
+    // Root needs no capability to change the kernel's settings in /proc/sys.
+    if (process.getuid?.() === 0) args.push('--remount-ro', '/proc');
 
     const PATH = realSearchPath(confinement.env) ?? SYSTEM_PATH;
     const script = job.writeScript({ ...inside, variables: { ...inside.variables, PATH } });

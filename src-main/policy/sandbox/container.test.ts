@@ -40,6 +40,9 @@ test('Podman confines a command in the same way, and leaves no container', { tim
   const { sandbox, run, start, prepare, env, at, home } = sandboxFor({ files, settings });
   env.CONTAINERS_STORAGE_CONF = at('storage.conf');
   writeFileSync(at('storage.conf'), `[storage]\ndriver="vfs"\ngraphroot="${home}/images"\nrunroot="${home}/run"`);
+  // By default it asks for higher limits than a small machine has.
+  env.CONTAINERS_CONF = at('containers.conf');
+  writeFileSync(at('containers.conf'), '[containers]\ndefault_ulimits=["nofile=1024:1024","nproc=1024:1024"]');
   const shell = (script) => execFileSync('sh', ['-c', script], { env, stdio: 'pipe' }).toString();
   expect((await sandbox.status()).reason).toContain('podman pull localhost/absent');
 

@@ -24,24 +24,20 @@ const NODE_BRIDGE = `const net = require("net"), [port, path] = process.argv.sli
 net.createServer({ allowHalfOpen: true }, (near) => {
   const far = net.connect({ path, allowHalfOpen: true });
   near.on("error", () => far.destroy()).pipe(far).on("error", () => near.destroy()).pipe(near);
-}).listen(+port, "127.0.0.1");`;
+}).listen(+port, "127.0.0.1", () => console.log("listening on", port));`;
 
 /** Returns once the port listens, or the command's first connection could come too soon. Most images lack socat. */
 const BRIDGE = `bridge() {
-  if command -v socat; then socat -t 600 "TCP4-LISTEN:$1,bind=127.0.0.1,fork,backlog=512" "UNIX-CONNECT:$3" &
-  elif command -v node; then node -e '${NODE_BRIDGE}' "$1" "$3" &
-  else return 1; fi
-  until grep -q ":$2 00000000:0000 0A" /proc/net/tcp; do kill -0 $! || return 1; sleep 0.002; done
+  if command -v socat; then set -- socat -d -d -t 600 "TCP4-LISTEN:$1,bind=127.0.0.1,fork,backlog=512" "UNIX-CONNECT:$2"
+  else set -- node -e '${NODE_BRIDGE}' "$1" "$2"; fi
+  ("$@" 2>&1 &) | { while read -r line; do case $line in *"listening on"*) exit 0; esac; done; exit 1; }
 }`;
 
 const NO_BRIDGE = '[If this needed the network: the sandbox has none until socat is installed.]';
 
 /** What `/bin/sh` runs inside the sandbox. */
 export function startScript({ command, cwd }: Confinement, { run, variables, bridges }: Inside): string {
-  const calls = bridges.map((port) => {
-    const hex = port.toString(16).toUpperCase().padStart(4, '0');
-    return `bridge ${port} ${hex} ${quote(`${run}/${port}.sock`)}`;
-  });
+  const calls = bridges.map((port) => `bridge ${port} ${quote(`${run}/${port}.sock`)}`);
   const exports = Object.entries(variables).flatMap(([name, value]) =>
     value !== undefined && /^[A-Za-z_]\w*$/.test(name) ? [`command export ${name}=${quote(value)} 2>/dev/null`] : [],
   );
