@@ -1,3 +1,4 @@
+import type { Env } from '../../config/paths.ts';
 import type { SandboxStatus } from '../../protocol/safety.ts';
 import type { ConfinedLaunch, Confinement } from './confinement.ts';
 import type { CommandProxy } from './proxy.ts';
@@ -14,7 +15,7 @@ export interface Job {
   caches: { place: string; variable: string; source: string }[];
   proxy: CommandProxy;
   /** Writes the script that sets the environment and runs the command, and gives its path as seen from inside. */
-  writeScript(inside: Inside): string;
+  writeScript(inside: Inside, env: Env): string;
   /** Runs at release, the last one first. */
   defer(cleanUp: () => unknown): void;
 }
@@ -23,8 +24,8 @@ export interface Job {
 export interface Inside {
   run: string;
   temp: string;
-  /** Set over the command's own. Undefined drops one. */
-  variables: Record<string, string | undefined>;
+  /** Set over the command's own. */
+  variables: Env;
   /** Loopback ports to be joined to the sockets `<port>.sock` in `run`. */
   bridges: number[];
 }

@@ -98,7 +98,7 @@ export function bubblewrap(env: Env): Backend {
     if (process.getuid?.() === 0) args.push('--remount-ro', '/proc');
 
     const PATH = realSearchPath(confinement.env) ?? SYSTEM_PATH;
-    const script = job.writeScript({ ...inside, variables: { ...inside.variables, PATH } });
+    const script = job.writeScript(inside, { ...confinement.env, PATH });
     args.push('--setenv', 'PATH', `${SYSTEM_PATH}:${realSearchPath(env)}`, '--chdir', '/', '/bin/sh', script);
     return { file, args, env: {}, descriptors };
   }

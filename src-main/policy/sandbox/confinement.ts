@@ -9,6 +9,8 @@ export interface Confinement {
   env: Env;
   /** Commands with the same id share a temp folder. It is a UUID. */
   sessionId: string;
+  /** Chats that have read outside text have package caches of their own, so that they cannot leave text or code for the others. */
+  exposed?: boolean;
   folders: { path: string; write: boolean }[];
   /** Never visible, even inside those folders or the folders of installed programs. A folder above that lies inside one of these still shows. */
   hidden: string[];

@@ -33,7 +33,7 @@ test("Docker gets no network, no capabilities and none of the command's variable
   expect(execFileSync('tail', ['-1', at('calls')]).toString()).toBe(`rm --force ${name}\n`);
 });
 
-test('Podman confines a command in the same way, and leaves no container', { timeout: 90_000 }, async ({ skip }) => {
+test('Podman confines a command in the same way, and leaves no container', async ({ skip }) => {
   skip(process.platform !== 'linux' || !findProgram('podman', process.env), 'Podman is not installed');
   const files = { 'diary.txt': 'canary', 'shop/keys/key': 'canary', 'shop/token': 'canary', 'shop/a/rc': 'rc' };
   const settings = { backend: 'podman', docker: { image: 'localhost/absent' } };
@@ -51,7 +51,9 @@ test('Podman confines a command in the same way, and leaves no container', { tim
     libraries=$(ldd $programs | grep -o '/[^ :]*lib[^ :]*' | sort -u)
     tar chf - $programs /bin/sh $libraries | podman import -q - localhost/limpet-test`);
   settings.docker.image = 'localhost/limpet-test';
-  expect(await sandbox.status()).toEqual({ backend: 'podman' });
+  const { backend, reason } = await sandbox.status();
+  skip(/OCI/.test(reason ?? ''), reason);
+  expect(backend).toBe('podman');
 
   const { url, port } = await loopbackServer((request, response) => response.end(request.headers.key));
   const reach = {
@@ -63,9 +65,9 @@ test('Podman confines a command in the same way, and leaves no container', { tim
     mayConnect: () => true,
     secrets: [{ variable: 'KEY', value: 'made-up', hosts: [`localhost:${port}`] }],
   };
-  const command = `exec 2>/dev/null; grep -rh canary ~; (echo x > a/rc) || mv a b || cat a/rc; echo > made
+  const command = `exec 2>/dev/null; grep -rh canary "${home}"; echo $HOME; (echo x > a/rc) || mv a b || cat a/rc; echo > made
     grep CapEff /proc/self/status; curl -s -H "Key: $KEY" ${url}`;
-  expect(await run(command, reach)).toBe('rcCapEff:\t0000000000000000\nmade-up');
+  expect(await run(command, reach)).toBe(`${home}\nrcCapEff:\t0000000000000000\nmade-up`);
   expect(statSync(at('shop/made')).uid).toBe(process.getuid());
 
   const { child, output } = start(await prepare('echo > started; sleep 600', reach));

@@ -30,11 +30,10 @@ export function container(engine: Engine, image: string, env: Env, platform: Nod
     if (image.startsWith('-')) throw new Error(`“${image}” is not the name of an image.`);
     const inside = platform === 'linux' ? await openBridges(job) : OFFLINE;
     // The owner's variables describe this computer, not the image.
-    const inherited = Object.keys(env).filter((name) => name === 'PATH' || job.confinement.env[name] === env[name]);
-    const dropped = Object.fromEntries(
-      inherited.filter((name) => !/_CA|CERT/.test(name)).map((name) => [name, undefined]),
+    const own = Object.entries(job.confinement.env).filter(
+      ([name, value]) => /^(LANG|LC_\w+|TZ)$/.test(name) || value !== env[name],
     );
-    const script = job.writeScript({ ...inside, variables: { ...dropped, ...inside.variables } });
+    const script = job.writeScript(inside, Object.fromEntries(own));
 
     const name = `limpet-${randomUUID()}`;
     const uid = process.getuid?.();

@@ -74,9 +74,9 @@ export function createLauncher({ scratch, env, platform }: { scratch: Scratch; e
       if (bundle) writeFileSync(join(run, 'ca.pem'), bundle);
       writeFileSync(join(run, 'gitconfig'), await gitIdentity());
 
-      function writeScript(inside: Inside): string {
+      function writeScript(inside: Inside, commandEnv: Env): string {
         const variables = {
-          ...withoutHostVariables(confinement.env),
+          ...withoutHostVariables(commandEnv),
           ...(bundle && Object.fromEntries(CA_VARIABLES.map((name) => [name, join(inside.run, 'ca.pem')]))),
           HOME: home,
           TMPDIR: inside.temp,
@@ -92,7 +92,7 @@ export function createLauncher({ scratch, env, platform }: { scratch: Scratch; e
       const caches = Object.entries(CACHES).map(([place, variable]) => ({
         place,
         variable,
-        source: scratch.cache(place.replace(/^\.|\/.*/g, '')),
+        source: scratch.cache(place.replace(/^\.|\/.*/g, '') + (confinement.exposed ? '-exposed' : '')),
       }));
       const defer = (step: () => unknown) => cleanUps.push(step);
       const backend = await backendFor(choice);

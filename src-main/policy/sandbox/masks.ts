@@ -5,6 +5,9 @@ import { splitHost } from '../hosts.ts';
 import type { Confinement } from './confinement.ts';
 import type { Target } from './dial.ts';
 
+/** Servers echo other headers, such as Origin or a request id, and the command could then read the value. */
+const CARRIES_CREDENTIALS = /^(?!idempotency|sec-websocket).*(auth|key|token|secret|cookie|password)/i;
+
 function covers(entry: string, target: Target): boolean {
   const { name, port = target.port } = splitHost(entry.toLowerCase());
   return port === target.port && (name === target.host || (isLoopback(name) && isLoopback(target.host)));
@@ -29,7 +32,10 @@ export function createMasks(secrets: Confinement['secrets']) {
         return swap(login) === login ? swap(text) : `Basic ${Buffer.from(swap(login)).toString('base64')}`;
       }
       return Object.fromEntries(
-        Object.entries(headers).map(([name, value]) => [name, typeof value === 'string' ? inHeader(value) : value]),
+        Object.entries(headers).map(([name, value]) => [
+          name,
+          typeof value === 'string' && CARRIES_CREDENTIALS.test(name) ? inHeader(value) : value,
+        ]),
       );
     },
   };

@@ -170,6 +170,18 @@ test("the owner's proxy carries what is allowed, without its login or a secret i
   ]);
 });
 
+test('without socat, Node makes the connection; without either, a failed command says so', async (context) => {
+  const { run, env } = await workingSandbox(context);
+  const { url } = await loopbackServer(recorder().handler);
+  const without = (...names) => ({
+    ...allow,
+    hidden: `${env.PATH}:/usr/local/bin`.split(':').flatMap((folder) => names.map((name) => `${folder}/${name}`)),
+  });
+  expect(await run(`test -x /usr/bin/socat || ${CURL} ${url}`, without('socat'))).toBe('ok');
+  expect(await run('echo fine', without('socat', 'node'))).toBe('fine');
+  expect(await run(`${CURL} ${url}`, without('socat', 'node'))).toContain('until socat is installed');
+});
+
 test('a host is judged in one spelling', () => {
   const spellings = ['127.1', '0x7f.0.0.1', 'EXAMPLE.com.', '[0:0::1]'];
   expect(spellings.map((name) => targetOf(name, 1).host)).toEqual(['127.0.0.1', '127.0.0.1', 'example.com', '::1']);

@@ -30,7 +30,7 @@ net.createServer({ allowHalfOpen: true }, (near) => {
 const BRIDGE = `bridge() {
   if command -v socat; then set -- socat -d -d -t 600 "TCP4-LISTEN:$1,bind=127.0.0.1,fork,backlog=512" "UNIX-CONNECT:$2"
   else set -- node -e '${NODE_BRIDGE}' "$1" "$2"; fi
-  ("$@" 2>&1 &) | { while read -r line; do case $line in *"listening on"*) exit 0; esac; done; exit 1; }
+  (trap '' PIPE; "$@" 2>&1 &) | { while read -r line; do case $line in *"listening on"*) exit 0; esac; done; exit 1; }
 }`;
 
 const NO_BRIDGE = '[If this needed the network: the sandbox has none until socat is installed.]';

@@ -71,7 +71,7 @@ export function seatbelt(env: Env): Backend {
       // Loopback goes through the proxy too, where secrets are put in.
       ...proxyVariables(`http://limpet:${password}@127.0.0.1:${port}`, ''),
     };
-    const script = writeScript({ run, temp, variables, bridges: [] });
+    const script = writeScript({ run, temp, variables, bridges: [] }, confinement.env);
     const args = ['-p', profile, '/bin/sh', script];
     return { file: '/usr/bin/sandbox-exec', args, env: { PATH: '/usr/bin:/bin' }, descriptors: [] };
   }
