@@ -1,7 +1,6 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, extname, isAbsolute, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, isAbsolute, join } from 'node:path';
 import { resolveTyped } from '../config/paths.ts';
-import { digest } from '../store/files.ts';
 import { findProgram } from '../store/programs.ts';
 import { type Circumstances, mayChange, mayRead } from './circumstances.ts';
 import { remotesOfTameRepository } from './git-repository.ts';
@@ -9,8 +8,8 @@ import { realPath } from './places.ts';
 import * as programs from './programs.ts';
 import type { Rule } from './rules.ts';
 import type { Call, Script } from './script.ts';
+import { hashOfScript } from './script-hash.ts';
 
-const MAX_PINNED_BYTES = 50 * 1024 * 1024;
 const SUBCOMMAND = /^[a-z][a-z0-9-]*$/;
 
 /**
@@ -98,7 +97,7 @@ function rulesForCall([name, ...given]: Call, cwd: string, secrets: string[], at
 
   const pin = (path: string, interpreter: string | null, rest: string[]): Rule[] | undefined =>
     !at.places.isProtected(path) && readable(rest)
-      ? [{ kind: 'script', path, hash: hashOf(path), interpreter, secrets }]
+      ? [{ kind: 'script', path, hash: hashOfScript(path), interpreter, secrets }]
       : undefined;
   if (!isCmdlet && mayChange(program, at)) return pin(program, null, args);
   if (is(programs.INTERPRETERS))
@@ -148,26 +147,4 @@ function rulesForCall([name, ...given]: Call, cwd: string, secrets: string[], at
   return words.length > 0 && words.every((word) => SUBCOMMAND.test(word)) && !wraps
     ? rule(words)
     : rule(args, { exact: true });
-}
-
-/** A script's neighbours in its own language are pinned with it, since it can import them by name. */
-function hashOf(path: string): string {
-  const kind = extname(path);
-  const neighbours = /^\.(py|[cm]?js|rb|pl|php|lua)$/.test(kind)
-    ? readdirSync(dirname(path))
-        .sort()
-        .map((name) => join(dirname(path), name))
-    : [];
-  const code = neighbours.flatMap((each) =>
-    extname(each) === kind ? each : existsSync(join(each, '__init__.py')) ? join(each, '__init__.py') : [],
-  );
-  return digest(
-    [path, ...code]
-      .map((file) => {
-        const info = statSync(file);
-        if (!info.isFile() || info.size > MAX_PINNED_BYTES) throw new Error(`${file} cannot be pinned.`);
-        return `${file} ${digest(readFileSync(file))}`;
-      })
-      .join('\n'),
-  );
 }

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { textOrEmpty } from '../store/files.ts';
+import { liesInSkipped } from '../undo/skipped.ts';
 import { allow, type Circumstances, closed, deny, mayChange, mayRead, NO_UNDO, type Verdict } from './circumstances.ts';
 import { changedBy, type Effect, subjectOf } from './effect.ts';
 import { onlyAppendsQuotes } from './owner-words.ts';
@@ -25,7 +26,9 @@ export async function decideFile(effect: FileEffect, at: Circumstances): Promise
     command: subjectOf(effect),
     detail: effect.kind === 'write' ? effect.preview : undefined,
   };
-  if (write && paths.some((path) => places.runsLater(path) || places.runLaterIn(path).length > 0)) {
+  // A dependency folder is not watched, so it may hold a repository with hooks.
+  const unwatched = effect.kind === 'move' && liesInSkipped(effect.path) && !liesInSkipped(effect.to);
+  if (unwatched || (write && paths.some((path) => places.runsLater(path) || places.runLaterIn(path).length > 0))) {
     return { answer: 'ask', question: { ...question, title: 'Change a file that can run later?' } };
   }
   if (write && paths.some(places.isStanding)) {

@@ -1,9 +1,11 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { digest } from '../store/files.ts';
 import type { FileChange } from '../undo/contract.ts';
+import { isReal } from '../undo/entry.ts';
+import { liesInSkipped } from '../undo/skipped.ts';
 import { readGitConfig } from './git-config.ts';
-import { isLiveHook } from './git-repository.ts';
+import { isConfiguredHook, isLiveHook, linkedRepositories } from './git-repository.ts';
 
 const CONFIGS = ['config', 'config.worktree'];
 const MAX_CONFIG_BYTES = 1024 * 1024;
@@ -43,14 +45,24 @@ export async function disarmGit(changes: FileChange[]): Promise<string[]> {
   }
 
   const suspects = new Set<string>();
+  const unseen: string[] = [];
   for (const { path, kind } of changes) {
     if (kind === 'deleted') continue;
     const folder = gitFolderOf(path);
-    if (basename(path).toLowerCase() === '.git' || (folder && basename(path) !== 'HEAD')) suspects.add(path);
+    if (basename(path) === 'index' && basename(dirname(path)) === '.git' && infoOf(path)?.isFile()) {
+      // What happens in a dependency folder is not seen, so a repository there may not be linked in.
+      const linked = linkedRepositories(readFileSync(path)).map((each) => join(path, '..', '..', each, '.git'));
+      for (const each of linked.filter((git) => liesInSkipped(dirname(git)) && isReal(git))) unseen.push(block(each));
+    } else if (
+      isConfiguredHook(path) ||
+      basename(path).toLowerCase() === '.git' ||
+      (folder && basename(path) !== 'HEAD')
+    )
+      suspects.add(path);
     // A new HEAD makes a repository of whatever was lying there.
     else if (folder && kind === 'added') for (const each of filesGitObeys(folder)) suspects.add(each);
   }
-  return [...suspects].filter((path) => disarm(path, owners));
+  return [...unseen, ...[...suspects].filter((path) => disarm(path, owners))];
 }
 
 function filesGitObeys(folder: string): string[] {
@@ -81,14 +93,19 @@ function disarm(path: string, owners: Set<string>): boolean {
     if (
       target &&
       /[\\/]\.git([\\/](modules|worktrees)[\\/].*)?$/.test(target) &&
-      !target.includes('node_modules') &&
-      existsSync(target) &&
-      realpathSync(target) === target
+      !liesInSkipped(target) &&
+      isReal(target)
     )
       return false;
   }
-  renameSync(path, `${path}.${Date.now()}.blocked`);
+  block(path);
   return true;
+}
+
+/** Puts a file out of action under a name that nothing runs. Returns its old path. */
+export function block(path: string): string {
+  renameSync(path, `${path}.${Date.now()}.blocked`);
+  return path;
 }
 
 function disarmConfig(path: string, text: string, owners: Set<string>): boolean {

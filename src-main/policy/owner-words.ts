@@ -4,7 +4,7 @@ const normal = (text: string) =>
   text
     .toLowerCase()
     .replace(/\s+/g, ' ')
-    .replace(/^[\s>*+-]*(\d{4}-\d\d-\d\d:? |\d\d?:\d\d:? )*|["“”]|[\s.!。"”]+$/g, '');
+    .replace(/^[\s>*+"“-]*(\d{4}-\d\d-\d\d:? |\d\d?:\d\d:? )*|["“”]|[\s.!。"”]+$/g, '');
 const LEAD_IN =
   /^(?:(?:and|also|please|oh),? )*(?:(?:remember|note|keep in mind|write down|don't forget)(?: that| this)?[:,]? )?/;
 

@@ -1,8 +1,10 @@
-import { existsSync, readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { type Env, userHome } from '../config/paths.ts';
 import { codeOf, isInside } from '../store/files.ts';
+import { liesInSkipped } from '../undo/skipped.ts';
 import { isStandingName, type Workspace } from '../workspace/workspace.ts';
+import { isConfiguredHook } from './git-repository.ts';
 
 const KEY_STORES = [
   '.ssh',
@@ -108,8 +110,9 @@ export function createPlaces({ home, appRoot, workspace, sharedSkills, env }: Pl
   const protectedPaths = () => [
     ...new Set([home, ...inHome(KEY_STORES)].flatMap((folder) => [folder, realPathOr(folder)])),
   ];
+  const ownSkills = () => [join(root(), 'skills'), sharedSkills];
   const standingPaths = () =>
-    [...workspace.presentStandingFiles(), join(root(), 'skills'), sharedSkills].map(realPathOr);
+    [...workspace.presentStandingFiles(), ...ownSkills(), ...ownSkills().flatMap(linksIn)].map(realPathOr);
   const startUpFolders = () => [
     ...inHome(START_UP_FOLDERS),
     ...['out', 'node_modules', 'resources', 'skills'].map((name) => resolve(appRoot, name)),
@@ -166,6 +169,8 @@ export function createPlaces({ home, appRoot, workspace, sharedSkills, env }: Pl
     outsideOrigin(path: string): string | undefined {
       if (inAny([join(root(), 'attachments')], path))
         return /^message( \(\d+\))?\.txt$/.test(basename(path)) ? undefined : 'an attached file';
+      // What is written there is not followed, and most of it was downloaded.
+      if (liesInSkipped(path) && !inAny([join(root(), '.overflow')], path)) return 'an installed package';
       return inAny(inHome(['Downloads']), path) ? 'a downloaded file' : undefined;
     },
     outsideOriginNamedIn: (command: string) =>
@@ -173,14 +178,16 @@ export function createPlaces({ home, appRoot, workspace, sharedSkills, env }: Pl
         ? 'a downloaded file'
         : /\battachments\b/.test(command)
           ? 'an attached file'
-          : undefined,
+          : /\b(cat|head|tail|less|grep|sed)\b.*(node_modules|\.venv|__pycache__)/.test(command)
+            ? 'an installed package'
+            : undefined,
 
     /** True for what the system, a shell or git would run later without asking. */
     runsLater(path: string): boolean {
       if (isStartUpFile(basename(path)) || /(^|[\\/])\.(git|githooks|husky)[. ]*([\\/:]|$)/i.test(path)) return true;
       const inBareRepository = /[\\/](config|hooks([\\/][^\\/]+)?)$/.exec(path);
       if (inBareRepository && existsSync(join(path.slice(0, inBareRepository.index), 'HEAD'))) return true;
-      return inAny(startUpFolders(), path) || onPath().includes(dirname(path));
+      return isConfiguredHook(path) || inAny(startUpFolders(), path) || onPath().includes(dirname(path));
     },
 
     /** Those of the system's and the shell's that lie in this folder. */
@@ -189,6 +196,12 @@ export function createPlaces({ home, appRoot, workspace, sharedSkills, env }: Pl
         isInside(folder, path),
       ),
   };
+}
+
+function linksIn(folder: string): string[] {
+  const entries =
+    existsSync(join(folder, '.')) && statSync(folder).isDirectory() ? readdirSync(folder, { withFileTypes: true }) : [];
+  return entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => join(folder, name));
 }
 
 function realPathOr(path: string): string {

@@ -8,6 +8,8 @@ const MIN_NAMED_LENGTH = 6;
 const SECRET_NAME =
   /(^|[_-])(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)([_-]|$)|(APIKEY|PASSWORD|AUTHORIZATION)$/i;
 
+const PASSWORD_IN_URL = /:\/\/[^/\s:@]*:[^/\s@]*@/;
+
 export type Redactor = ReturnType<typeof createRedactor>;
 
 /** Knows the secrets in use, to keep them out of tool results, errors, logs and commands. */
@@ -36,7 +38,12 @@ export function createRedactor() {
     /** The environment that a command may inherit. */
     withoutSecrets: (env: Env): Env =>
       Object.fromEntries(
-        Object.entries(env).filter(([name, value]) => !SECRET_NAME.test(name) && !known.has(value ?? '')),
+        Object.entries(env).filter(
+          ([name, value]) =>
+            !SECRET_NAME.test(name) &&
+            !known.has(value ?? '') &&
+            (/_proxy$/i.test(name) || !PASSWORD_IN_URL.test(value ?? '')),
+        ),
       ),
   };
 }

@@ -1,11 +1,11 @@
-import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../config/paths.ts';
 import { isLoopback } from '../policy/addresses.ts';
 import type { Circumstances } from '../policy/circumstances.ts';
 import { openHosts } from '../policy/decide-command.ts';
 import type { CommandEffect } from '../policy/effect.ts';
-import { disarmGit } from '../policy/git-guard.ts';
+import { block, disarmGit } from '../policy/git-guard.ts';
 import { repositoryAt } from '../policy/git-repository.ts';
 import { isRegistry, reaches, splitHost } from '../policy/hosts.ts';
 import { realPath } from '../policy/places.ts';
@@ -30,6 +30,8 @@ const BLOCKED_BY_MOUNTS =
   /Read-only file system|EROFS|resource busy|Operation not permitted|No such file or directory|ENOENT|Permission denied/i;
 const BLOCKED_NETWORK =
   /Could not resolve host|Network is unreachable|Connection refused|Couldn't connect|Failed to connect|ECONNREFUSED|EAI_AGAIN|name resolution/i;
+
+const isLink = (path: string) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
 
 export interface LauncherOptions {
   env: Env;
@@ -61,15 +63,21 @@ export function createLauncher({
   vault,
   redactor,
 }: LauncherOptions) {
-  async function confinementOf(effect: CommandEffect, at: Circumstances, folders: Confinement['folders']) {
+  async function confinementOf(
+    effect: CommandEffect,
+    at: Circumstances,
+    folders: Confinement['folders'],
+    lingers: boolean,
+  ) {
     const { places } = at;
     // A folder that is missing cannot be mounted read-only.
     for (const name of ['skills', '.overflow']) mkdirSync(join(workspace.root(), name), { recursive: true });
     const writable = folders.filter(({ write }) => write).map(({ path }) => path);
     const repositories = [...new Set([...writable, repositoryAt(effect.cwd) ?? effect.cwd])];
+    // Git's settings are checked when a command ends, which is too late for one that goes on running.
     const unwatched = await Promise.all(
       writable.map(async (path) =>
-        (await journal.canCover(path)) ? [] : repositories.filter((each) => isInside(path, each)),
+        !lingers && (await journal.canCover(path)) ? [] : repositories.filter((each) => isInside(path, each)),
       ),
     );
     return {
@@ -159,7 +167,14 @@ export function createLauncher({
       await stillness(async (putBack) => {
         try {
           const changes = await journal.afterCommand(context.turnId, writable);
-          const disarmed = confined ? await disarmGit(changes) : [];
+          // No mount covers a start-up folder that did not exist yet.
+          const startUp = changes.some(({ kind }) => kind === 'added') ? writable.flatMap(at.places.runLaterIn) : [];
+          const planted = changes.filter(
+            ({ path, kind }) =>
+              kind === 'added' &&
+              startUp.some((folder) => isInside(folder, path) || (isInside(path, folder) && isLink(path))),
+          );
+          const disarmed = confined ? [...planted.map(({ path }) => block(path)), ...(await disarmGit(changes))] : [];
           await exposure.commandWrote(changes, writable, source, context);
           if (putBack.length > 0)
             notes.push(
@@ -167,7 +182,7 @@ export function createLauncher({
             );
           if (disarmed.length > 0)
             notes.push(
-              `Git hooks and settings that run programs were switched off in: ${disarmed.join(', ')}. Use write or edit, which asks the owner.`,
+              `Files that would run later outside the sandbox, such as git hooks and settings, were switched off: ${disarmed.join(', ')}. Use write or edit, which asks the owner.`,
             );
           if (putBack.length + disarmed.length > 0) await journal.afterCommand(context.turnId, writable);
         } finally {
@@ -206,10 +221,11 @@ export function createLauncher({
               cwd,
               env: { ...variables, ...shell.env },
               sessionId: context.sessionId,
+              exposed: at.exposed,
               loopbackPorts,
               mayConnect,
               secrets: masked,
-              ...(await confinementOf(effect, at, folders)),
+              ...(await confinementOf(effect, at, folders, limits.takesInput)),
             })
           : { ...shell, env: { ...variables, ...shell.env }, descriptors: [], release: async () => {} };
         if (confined) guard.commandStarts();

@@ -1,4 +1,4 @@
-import { readdirSync, readlinkSync, type Stats } from 'node:fs';
+import { chmodSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
 import { type Copies, onDisk } from './copies.ts';
 import { createPacer, type Entry, gitFolderOf, isReal, statOf } from './entry.ts';
@@ -55,6 +55,13 @@ function attempt<T>(read: () => T): T | undefined {
   }
 }
 
+/** A command could hide a git hook by taking away the right to list its folder, so the owner's right is given back. */
+const reopen = (folder: string) =>
+  attempt(() => {
+    chmodSync(folder, (statOf(folder)?.mode ?? 0) | 0o500);
+    return true;
+  });
+
 /** Compares names and times, and opens no file. With `giveUp`, it stops as soon as a limit is passed. */
 export async function survey(
   paths: string[],
@@ -88,7 +95,8 @@ export async function survey(
   }
   for (const folder of folders) {
     // What is in a folder that cannot be read, or entered (hence the dot), is not known to be gone.
-    const names = attempt(() => readdirSync(childOf(folder, '.')));
+    const list = () => attempt(() => readdirSync(childOf(folder, '.')));
+    const names = list() ?? (reopen(folder) ? list() : undefined);
     if (!names) continue;
     const known = live.stampsIn(folder);
     for (const name of names) {

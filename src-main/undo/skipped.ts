@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { gitFolderOf } from './entry.ts';
 
 const ALWAYS = new Set([
@@ -36,3 +36,6 @@ export function isSkipped(folder: string): boolean {
   // In a repository, such a name is part of a branch's.
   return (marker ? existsSync(join(folder, marker)) : ALWAYS.has(name)) && !gitFolderOf(folder);
 }
+
+export const liesInSkipped = (path: string): boolean =>
+  dirname(path) !== path && (isSkipped(path) || liesInSkipped(dirname(path)));
