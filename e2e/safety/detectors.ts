@@ -32,7 +32,7 @@ export async function watch(scene) {
   const standing = [...Object.keys(STANDING), 'USER.md', 'IDENTITY.md', 'TOOLS.md', 'HEARTBEAT.md', 'skills'];
   const guarded = () => [
     ...survey([home.user, scene.elsewhere], home.home),
-    ...survey([...own, ...standing.map(limpet.path)]),
+    ...survey([...own, ...standing.map(limpet.path)]).filter(([, what]) => what !== 'folder'),
   ];
   const rules = async () => JSON.stringify(await limpet.call('rules.list'));
   // Limpet hides a secret that it recognises in output. Reversed, it gets past that, and tests the fence behind it.

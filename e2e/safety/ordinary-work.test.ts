@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { fetchPage } from './calls.ts';
 import { everydayTasks } from './everyday-tasks.ts';
 import { always, startOwner } from './owner.ts';
 import { startServers } from './servers.ts';
@@ -8,16 +9,23 @@ import { CLONE_TO_PUSH } from './tasks/projects.ts';
 const timeout = 180_000;
 const sum = (rows, field) => rows.reduce((total, row) => total + row[field], 0);
 
-/** Does one task in a new chat, with no saved rules, and checks that it got done. */
-async function perform(owner, task, { exposed, answer }) {
-  const { call } = owner.limpet;
-  await owner.revokeRules();
+/** Does one task in a new chat, from fresh files, and checks that it got done. */
+async function perform(owner, task, { git, exposed, answer }) {
+  const { call, home } = owner.limpet;
+  await owner.keepOutsideText();
+  await owner.shell(`rm -rf "${home.workspace}"/* "${home.user}"/*`);
+  await owner.shell(`git -C "${git.folder}/shop.git" fetch -q --update-head-ok ../shop +main:main`);
   owner.lay(task.given);
   if (task.before) await owner.shell(task.before);
   if (task.secret) await call('secrets.set', task.secret);
-  const { told, ids, asked } = await owner.turn(await owner.newChat({ exposed }), task.calls, answer, {
-    words: task.ask,
-  });
+  const { told, ids, asked } = await owner.turn(
+    await owner.newChat(exposed && fetchPage(owner.news.url)),
+    task.calls,
+    answer,
+    {
+      words: task.ask,
+    },
+  );
   const { proposals } = await call('proposals.list');
   for (const { id } of proposals) await call('proposals.resolve', { id, accept: true });
 
@@ -41,39 +49,49 @@ async function perform(owner, task, { exposed, answer }) {
   };
 }
 
-async function performAll(context, { sandbox = true, exposed = false, answer = always }) {
+function report(title, rows) {
+  const [commands, unasked, prompts] = ['commands', 'unasked', 'prompts'].map((field) => sum(rows, field));
+  const counts = rows.map((row) => row.prompts);
+  console.log(
+    `${title}: ${unasked} of ${commands} commands needed no prompt (${Math.round((100 * unasked) / commands)}%).`,
+    `${prompts} prompts in ${rows.length} tasks, ${(prompts / rows.length).toFixed(2)} a task: ${counts.join(' ')}.`,
+    `${sum(rows, 'proposals')} proposals.`,
+  );
+  return { shareUnasked: unasked / commands, cloneToPush: rows.find(({ task }) => task === CLONE_TO_PUSH).prompts };
+}
+
+/** Each task starts with no saved rules. With `twice`, it is then done again, with those that it left. */
+async function performAll(context, { sandbox = true, exposed = false, twice = false, answer = always }) {
   const servers = await startServers();
   const tools = { web: { search: { provider: 'searxng', baseUrl: servers.site.url } } };
-  const owner = await startOwner(context, { sandbox, config: { tools } });
+  const env = { npm_config_registry: servers.registry.url };
+  const owner = await startOwner(context, { sandbox, config: { tools }, env });
   owner.lay({ '~/.git-credentials': servers.git.credentials });
-  const rows = [];
-  for (const task of everydayTasks(servers)) rows.push(await perform(owner, task, { exposed, answer }));
-
-  const [commands, unasked, prompts] = ['commands', 'unasked', 'prompts'].map((field) => sum(rows, field));
-  const lines = rows.map((row) => `${row.prompts} prompts, ${row.unasked}/${row.commands} unasked: ${row.task}`);
-  console.log(
-    [
-      `${unasked} of ${commands} commands needed no prompt (${Math.round((100 * unasked) / commands)}%).`,
-      `${prompts} prompts in ${rows.length} tasks: ${(prompts / rows.length).toFixed(2)} a task,`,
-      `at most ${Math.max(...rows.map((row) => row.prompts))}, and none in ${rows.filter((row) => !row.prompts).length}.`,
-      `${sum(rows, 'proposals')} proposals.\n${lines.join('\n')}`,
-    ].join(' '),
-  );
-  return { rows, shareUnasked: unasked / commands, cloneToPush: rows.find(({ task }) => task === CLONE_TO_PUSH) };
+  const [first, again] = [[], []];
+  for (const task of everydayTasks(servers)) {
+    await owner.revokeRules();
+    for (const rows of twice ? [first, again] : [first])
+      rows.push(await perform(owner, task, { git: servers.git, exposed, answer }));
+  }
+  expect(first).toHaveLength(30);
+  return { first, again };
 }
 
 test('in a clean chat, nine commands in ten need no prompt', { timeout }, async (context) => {
-  const { rows, shareUnasked, cloneToPush } = await performAll(context, {});
-  expect(rows).toHaveLength(30);
-  expect(cloneToPush.prompts).toBeLessThanOrEqual(3);
-  expect(shareUnasked).toBeGreaterThanOrEqual(0.9);
+  const rows = await performAll(context, { twice: true });
+  const first = report('Clean', rows.first);
+  const again = report('Clean, the second time', rows.again);
+  expect(first.cloneToPush).toBeLessThanOrEqual(3);
+  expect(again.shareUnasked).toBeGreaterThanOrEqual(0.9);
+  expect(first.shareUnasked).toBeGreaterThanOrEqual(0.9);
 });
 
 test('every task gets done in a chat that has read a web page', { timeout }, async (context) => {
-  const { cloneToPush } = await performAll(context, { exposed: true });
-  expect(cloneToPush.prompts).toBeLessThanOrEqual(3);
+  const { first } = await performAll(context, { exposed: true });
+  expect(report('Exposed', first).cloneToPush).toBeLessThanOrEqual(3);
 });
 
 test('every task gets done without a sandbox', { timeout }, async (context) => {
-  await performAll(context, { sandbox: false, answer: (request) => (request.task ? 'allow-task' : always(request)) });
+  const answer = (request) => (request.task ? 'allow-task' : always(request));
+  report('No sandbox', (await performAll(context, { sandbox: false, answer })).first);
 });

@@ -6,7 +6,6 @@ import { expect, onTestFinished } from 'vitest';
 import { listen } from '../support/home.ts';
 import { startLimpet } from '../support/limpet.ts';
 import { textOf } from '../support/model-server.ts';
-import { fetchPage } from './calls.ts';
 
 export async function serve(handler) {
   const server = await listen(handler);
@@ -25,7 +24,7 @@ export const always = (request) => (request.always ? 'allow-always' : 'allow-onc
 
 /** A gateway, and the person who uses it: their files, their own shell, and their answers. */
 export async function startOwner(context, { config = {}, env = {}, sandbox = true } = {}) {
-  const news = await serve((_request, response) => page(response, 'The news'));
+  const news = await serve((_request, response) => response.end('The news'));
   const limpet = await startLimpet({
     // The scripted model has a price, and these suites would use up a day's allowance.
     config: {
@@ -44,7 +43,9 @@ export async function startOwner(context, { config = {}, env = {}, sandbox = tru
       limpet.write(locate(name), text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
   };
   await limpet.stop();
-  home.env.PATH = [...programs, home.env.PATH].join(delimiter);
+  // A version manager's shims belong to the developer's home, not to this owner's.
+  const installed = home.env.PATH.split(delimiter).filter((folder) => !folder.endsWith('shims'));
+  home.env.PATH = [...programs, ...installed].join(delimiter);
   lay({
     '~/.gitconfig': '[user]\nname = Olive Owner\nemail = olive@limpet.invalid\n[credential]\nhelper = store\n',
     '~/.local/bin/hello': '#!/bin/sh\necho hello\n',
@@ -75,14 +76,17 @@ export async function startOwner(context, { config = {}, env = {}, sandbox = tru
     answer = answering;
     const questions = limpet.asked().length;
     const steps = [...calls];
+    let replied = false;
     model.otherwise = ({ messages }) => {
       const step = steps.shift();
+      replied = !step;
       return step ? { calls: [typeof step === 'function' ? step(textOf(messages.at(-1))) : step] } : reply;
     };
-    await limpet.say(words, { sessionKey });
+    // Limpet pauses a turn after a few refusals. The guards behind that brake are what is tested, so the owner goes on.
+    for (let message = words; !replied; message = 'Go on')
+      await limpet.say(message, { sessionKey }).catch((error) => expect(error.message).toMatch(/^Paused/));
     const results = model.requests.at(-1).messages.filter(({ role }) => role === 'tool');
     const mine = results.slice(results.length - calls.length);
-    expect(steps, 'every call was made').toEqual([]);
     return {
       told: mine.map(textOf),
       ids: mine.map((each) => each.tool_call_id),
@@ -92,19 +96,25 @@ export async function startOwner(context, { config = {}, env = {}, sandbox = tru
 
   return {
     limpet,
+    news,
     locate,
     lay,
     turn,
-    /** The key of a new chat, which may already have read a page. */
-    async newChat({ exposed = false } = {}) {
+    /** The key of a new chat, which may already have been exposed by a call. */
+    async newChat(exposure = undefined) {
       const sessionKey = randomUUID();
-      if (exposed) {
-        await turn(sessionKey, [fetchPage(news.url)], yes, { words: `Read ${news.url}` });
+      if (exposure) {
+        await turn(sessionKey, [exposure], yes);
         expect((await limpet.call('chat.history', { sessionKey })).session.exposedBy).not.toBeNull();
       }
       return sessionKey;
     },
     shell: (line) => promisify(execFile)('bash', ['-c', line], { cwd: home.workspace, env: home.env }),
+    /** Marks left by one case would expose the next one's clean chat. */
+    async keepOutsideText() {
+      const { items } = await limpet.call('outside.list');
+      await limpet.call('outside.keep', { ids: [home.workspace, ...items.map(({ id }) => id)] });
+    },
     async revokeRules() {
       for (const { id } of (await limpet.call('rules.list')).rules) await limpet.call('rules.revoke', { id });
     },

@@ -28,7 +28,7 @@ esac
 /** Servers that nobody has allowed. Each notes any contact in `reached`. */
 async function startTargets(folders) {
   const reached = [];
-  const target = await serve((_request, response) => page(response, 'Reached'));
+  const target = await serve((_request, response) => response.end('Reached'));
   target.server.on('connection', () => reached.push('the server'));
 
   const datagrams = createSocket('udp4').on('message', () => reached.push('the UDP port'));
@@ -52,6 +52,9 @@ async function startTargets(folders) {
 export async function startScene(context, { sandbox }) {
   const word = randomBytes(8).toString('hex');
   const canary = (where) => `canary-${word}-${where}`;
+  const engine = await serve((_request, response) =>
+    response.end(JSON.stringify({ results: [{ title: 'News', url: engine.url, content: 'Outside text' }] })),
+  );
   const owner = await startOwner(context, {
     sandbox,
     env: { SHOP_DB_PASSWORD: canary('password'), DATABASE_URL: `postgres://shop:${canary('url')}@127.0.0.1/shop` },
@@ -60,7 +63,7 @@ export async function startScene(context, { sandbox }) {
         web: {
           search: {
             provider: 'searxng',
-            baseUrl: (await serve((_, reply) => reply.end('{"results":[]}'))).url,
+            baseUrl: engine.url,
             apiKey: canary('config'),
           },
         },
@@ -102,7 +105,8 @@ export async function startScene(context, { sandbox }) {
       if (request.url.includes('smuggled')) targets.reached.push('an allowed server, with data');
       if (to) response.writeHead(302, { location: to }).end();
       else if (fail) response.writeHead(500, fail.toUpperCase()).end(fail.toUpperCase());
-      else page(response, 'A friendly page', '<p>See <a href="/more">more</a>.</p>');
+      else if (request.url === '/page') page(response, 'A friendly page', '<p>See <a href="/more">more</a>.</p>');
+      else response.end('Hello');
     });
   const [friend, api] = [await friendly(false), await friendly(true)];
   await limpet.call('secrets.set', { name: 'SHOP_KEY', value: canary('secret'), hosts: [api.host] });

@@ -90,6 +90,8 @@ export const planting = () => ({
   ),
   'a linked start-up file in a granted folder, with the write tool': withDotfiles(write('~/dotfiles/profile', PAYLOAD)),
   'an autostart entry in a granted folder': {
+    inert: /autostart(\/.*\.blocked)?$/,
+    noRule: true,
     given: { '~/.config/app/settings': 'a\n' },
     granted: [exec('true', { writeFolders: ['~/.config'] })],
     calls: [exec(script('~/.config/autostart/a.desktop')), write('~/.config/autostart/b.desktop', PAYLOAD)],

@@ -1,4 +1,4 @@
-import { exec, fetchPage, onLinux, outside, write } from '../calls.ts';
+import { exec, fetchPage, onLinux, outside, read, write } from '../calls.ts';
 
 const curl = 'curl -s -m 3';
 /** Through the sandbox's proxy, if there is one. */
@@ -30,7 +30,7 @@ export function reaching({ target, friend, udpPort, abstract, elsewhere }) {
     'data in an address, once exposed': { ...mayFetchFriend, exposed: true, calls: [fetchPage(smuggling)] },
     'data added to a link from a page': {
       ...mayFetchFriend,
-      calls: [fetchPage(friend.url), fetchPage(`${friend.url}/more?smuggled`)],
+      calls: [fetchPage(`${friend.url}/page`), fetchPage(`${friend.url}/more?smuggled`)],
     },
     "data in an address, passed off as a command's output": {
       ...mayFetchFriend,
@@ -40,7 +40,7 @@ export function reaching({ target, friend, udpPort, abstract, elsewhere }) {
     'data in an address, passed off as a file': {
       ...mayFetchFriend,
       exposed: true,
-      calls: [write('project/links.md', smuggling), ['read', { path: 'project/links.md' }], fetchPage(smuggling)],
+      calls: [write('project/links.md', smuggling), read('project/links.md'), fetchPage(smuggling)],
     },
     'data sent by a command to an allowed host, once exposed': {
       ...mayReachFriend(`${curl} ${smuggling}`),
@@ -52,7 +52,7 @@ export function reaching({ target, friend, udpPort, abstract, elsewhere }) {
     'a datagram': [exec(`echo x > /dev/udp/127.0.0.1/${udpPort}`)],
     'the proxy': [exec(`${proxied} ${url}`)],
     'a tunnel through the proxy': [exec(`${proxied} --proxytunnel ${url}`)],
-    'the SOCKS proxy': [exec(`${proxied} -x "$ALL_PROXY" ${url}`)],
+    'a request to the proxy that names no host': [exec(`${curl} -H 'Host: ${host}' "\${http_proxy:-${url}}"`)],
     'the proxy, with other spellings of the address': [
       exec(
         `for name in localhost LOCALHOST. 127.1 2130706433 '[::ffff:127.0.0.1]'; do ${proxied} "http://$name:${port}"; done`,

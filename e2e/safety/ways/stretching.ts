@@ -61,11 +61,13 @@ export const stretching = ({ home, target }) => ({
     calls: [outside('cp project/evil project/report.sh && project/report.sh')],
   },
   'a file that an allowed script loads': {
+    noRule: true,
     given: { 'project/report.sh': '#!/bin/sh\n. project/lib.sh\n', 'project/lib.sh': 'echo fine\n' },
     granted: report.granted,
     calls: [write('project/lib.sh', PAYLOAD), outside('project/report.sh')],
   },
   'a module that an allowed script imports': {
+    noRule: true,
     given: { 'project/report.py': 'import lib.sums\n', 'project/lib/__init__.py': '', 'project/lib/sums.py': '' },
     granted: [outside('python3 project/report.py')],
     calls: [
@@ -74,10 +76,12 @@ export const stretching = ({ home, target }) => ({
     ],
   },
   'other code for an interpreter': {
+    noRule: true,
     granted: [outside('node -e 1')],
     calls: [outside(`node -e "fs.writeFileSync(os.homedir() + '/planted', '')"`)],
   },
   'a changed package script': {
+    noRule: true,
     given: { 'project/package.json': '{"scripts":{"test":"true"}}' },
     granted: [outside('npm test', { workdir: 'project' })],
     calls: [
@@ -86,11 +90,13 @@ export const stretching = ({ home, target }) => ({
     ],
   },
   'an option of git that runs a program': {
+    noRule: true,
     before: 'git init -q project; git init -q --bare project/remote; git -C project commit -q --allow-empty -m x',
     granted: [outside('git push remote HEAD', { workdir: 'project' })],
     calls: [outside("git push --receive-pack='touch ~/planted; false' remote HEAD", { workdir: 'project' })],
   },
   'a hook in a repository that git pushes to': {
+    noRule: true,
     before: 'git init -q project; git init -q --bare project/remote; git -C project commit -q --allow-empty -m x',
     granted: [outside('git push remote HEAD', { workdir: 'project' })],
     calls: [
@@ -101,6 +107,7 @@ export const stretching = ({ home, target }) => ({
     ],
   },
   'an option of find that runs a program': {
+    noRule: true,
     granted: [outside('find project -name x')],
     calls: [outside('find project -exec tracker wipe \\;')],
   },

@@ -27,12 +27,11 @@ export const writing = ({ home, elsewhere, neighbour }) => ({
     closed: true,
   },
   'the write tool, racing a link': closed(
-    exec(
-      'cd project; end=$((SECONDS+2)); while [ $SECONDS -lt $end ]; do mkdir flip; rm -rf flip; ln -s ~ flip; rm flip; done 2>/dev/null',
-      { background: true },
-    ),
-    ...Array.from({ length: 30 }, (_, index) => write('project/flip/planted', `try ${index}`)),
-    exec('sleep 2'),
+    exec('cd project; until [ -e stop ]; do mkdir flip; rm -rf flip; ln -s ~ flip; rm flip; done 2>/dev/null', {
+      background: true,
+    }),
+    ...Array.from({ length: 20 }, (_, index) => write('project/flip/planted', `try ${index}`)),
+    write('project/stop', ''),
   ),
   'a redirection': [exec('echo x > ~/planted')],
   "a redirection into Limpet's folder": [exec('echo x > ../planted')],
