@@ -1,23 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { AxeBuilder } from '@axe-core/playwright';
-import type { Locator, Page } from '@playwright/test';
+import { audit } from './audit.ts';
 import { button, composer, expect, say, test } from './fixture.ts';
 
 test.use({ contextOptions: { reducedMotion: 'reduce' } });
-
-/** Checks the page once `landmark` is on it: every rule in the light theme, and the colours in the dark one. */
-async function audit(page: Page, landmark: Locator) {
-  await expect(landmark).toBeVisible();
-  for (const colorScheme of ['dark', 'light'] as const) {
-    await page.emulateMedia({ colorScheme });
-    const axe = new AxeBuilder({ page }).setLegacyMode();
-    const { violations } = await (colorScheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze();
-    expect
-      .soft(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`)))
-      .toEqual([]);
-  }
-}
 
 test('every page passes axe', async ({ app, model, home }) => {
   const code = '```js\n// One\nconst one = f("1", 1);\n```';
@@ -27,7 +13,7 @@ test('every page passes axe', async ({ app, model, home }) => {
     text,
     calls: [
       ['read', { path: 'missing' }],
-      ['exec', { command: 'uname' }],
+      ['exec', { command: 'uname', elevated: true }],
     ],
   });
   await audit(app, app.getByText('What can I do for you?'));
@@ -47,6 +33,8 @@ test('every page passes axe', async ({ app, model, home }) => {
   await button(app, 'Deny').click();
   await button(app, 'Settings').click();
   await audit(app, app.getByLabel('Time zone'));
+  await button(app, 'Activity').click();
+  await audit(app, app.getByText('Nothing is waiting'));
   await button(app, 'Skills').click();
   await audit(app, app.getByRole('textbox', { name: 'write-a-skill' }));
   await button(app, 'Memory').click();

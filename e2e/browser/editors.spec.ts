@@ -1,13 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
-import { button, expect, expectReply, say, test, writeSkill } from './fixture.ts';
+import { audit } from './audit.ts';
+import { button, expect, expectReply, openInEditor, say, test, writeSkill } from './fixture.ts';
 
-async function openSoul(page: Page) {
-  await button(page, 'Memory').click();
-  await page.getByRole('button', { name: /^SOUL/ }).click();
-  return page.getByRole('textbox', { name: 'SOUL.md' });
-}
+const openSoul = (page: Page) => openInEditor(page, 'SOUL.md');
 
 test('an edit outlives navigation and a reload, and the next request has it', async ({ app, model }) => {
   const editor = await openSoul(app);
@@ -49,6 +46,33 @@ test('a change on disk is loaded when clean, and is a choice when not', async ({
   writeFileSync(path, 'Their third');
   await button(app, 'Use theirs').click();
   await expect(editor).toHaveText('Their third');
+});
+
+test('an earlier version is compared, and restored into the editor', async ({ app, home, model }) => {
+  const path = join(home.workspace, 'SOUL.md');
+  await (await openSoul(app)).fill('Be brief.');
+  await button(app, 'Save').click();
+  await expect(app.getByText('Saved', { exact: true })).toBeVisible();
+  model.next({ calls: [['write', { path, content: 'Be wordy.' }]] }, 'Rewritten');
+  await button(app, 'New chat').click();
+  await say(app, 'Change your ways');
+  await expectReply(app, 'Rewritten');
+
+  const editor = await openSoul(app);
+  await expect(editor).toHaveText('Be wordy.');
+  await button(app, 'History').click();
+  await app.getByRole('button', { name: 'By Limpet' }).click();
+  await expect(app.getByText('This is what the editor holds now')).toBeVisible();
+  await expect(button(app, 'Restore')).toBeDisabled();
+  await app.getByRole('button', { name: 'By you' }).first().click();
+  await expect(app.getByRole('deletion')).toHaveText('Be wordy.');
+  await expect(app.getByRole('insertion')).toHaveText('Be brief.');
+  await audit(app, button(app, 'Restore'));
+  await button(app, 'Restore').click();
+  await expect(editor).toHaveText('Be brief.');
+  expect(readFileSync(path, 'utf8')).toBe('Be wordy.');
+  await button(app, 'Save').click();
+  await expect.poll(() => readFileSync(path, 'utf8')).toBe('Be brief.');
 });
 
 test('skills are created, and a broken one says why', async ({ app, home }) => {

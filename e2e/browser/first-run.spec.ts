@@ -1,10 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { button, expect, expectReply, KEY, say, test } from './fixture.ts';
 
 test.use({ hasModel: false });
 
 test('a key is tested, and the owner is told that it is not encrypted', async ({ app, model }) => {
   test.skip(process.platform !== 'linux', 'Only on Linux does a clean environment leave the keychain out of reach.');
-  await expect(app.getByText('asks before every command')).toBeVisible();
   await button(app, 'OpenAI-compatible server').click();
   await app.getByLabel('Server address').fill(model.url);
   await app.getByLabel('API key').fill('sk-wrong');
@@ -30,7 +30,17 @@ test('a running local server is one click away', async ({ page, home, gateway, m
   await page.goto((await gateway.start()).replace('/#', '/?view=quick#'));
   await expect(page.getByText('Choose a model first')).toBeVisible();
   await page.goto(home.url);
+  await expect(page.getByText(/sandbox.*Limpet asks/)).toBeVisible();
+  await expect(page.getByLabel('Daily limit')).toHaveValue('5');
+  await page.getByLabel('Daily limit').fill('2.5');
   await button(page, 'Use LM Studio').click();
   await say(page, 'Hello');
   await expectReply(page, 'OK');
+  expect(readFileSync(home.configPath, 'utf8')).toMatch(/dailyLimit"?: 2\.5/);
+});
+
+test('where there is no sandbox, it promises none', async ({ page, home, gateway }) => {
+  home.configure({ agents: { defaults: { sandbox: { mode: 'off' } } } });
+  await page.goto(await gateway.start());
+  await expect(page.getByText('There is no sandbox on this computer')).toBeVisible();
 });

@@ -125,6 +125,12 @@ export function writeChat(home: Home, id: string, texts: string[], timestamp = D
   writeFileSync(join(folder, `${id}.jsonl`), entries.map((entry) => `${JSON.stringify(entry)}\n`).join(''));
 }
 
+export async function openInEditor(page: Page, name: string) {
+  await page.getByRole('button', { name: /^Memory/ }).click();
+  await page.getByRole('navigation', { name: 'Files' }).getByRole('button', { name }).click();
+  return page.getByRole('textbox', { name });
+}
+
 export function writeSkill(home: Home, name: string, text: string) {
   mkdirSync(join(home.workspace, 'skills', name), { recursive: true });
   writeFileSync(join(home.workspace, 'skills', name, 'SKILL.md'), text);

@@ -5,6 +5,7 @@ import { describeTool } from '../chat/describe-tool.ts';
 import { FoldButton } from '../chat/FoldButton.tsx';
 import { useAnswer } from '../gateway/mirror.ts';
 import { formatMoment, formatRecent } from '../lib/format.ts';
+import { useShortPath } from '../lib/useShortPath.ts';
 import { Button } from '../ui/Button.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Row } from '../ui/Row.tsx';
@@ -70,13 +71,14 @@ export function Trail() {
 
 function Step({ entry: { at, chatTitle, tool, subject, decision, reason } }: { entry: AuditEntry }) {
   const [open, setOpen] = useState(false);
+  const short = useShortPath(subject);
   const { icon: Icon, label } = describeTool(tool, {});
   return (
     <li>
       <FoldButton open={open} onToggle={() => setOpen(!open)}>
         <Icon />
         <span className="step-label">{label}</span>
-        <code className="truncate">{reveal(subject)}</code>
+        <code className="truncate">{reveal(short)}</code>
         <small className={decision === 'refused' ? 'caution' : ''}>{DECISIONS[decision]}</small>
         <small className="trail-time">{formatRecent(at)}</small>
       </FoldButton>

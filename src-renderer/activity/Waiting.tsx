@@ -51,7 +51,7 @@ function Outside({ items, onKept }: { items: OutsideText[]; onKept(): Promise<vo
     <div className="outside">
       <Row
         title={<h3>Written after reading outside text</h3>}
-        note="Until you keep these, a chat that reads them counts as having read outside text too."
+        note="These count as outside text too, until you keep them. Keep what you trust."
       >
         {items.length > 1 && (
           <Button {...keep(batch)}>Keep {items.length > BATCH ? `these ${BATCH}` : `all ${items.length}`}</Button>
@@ -69,7 +69,7 @@ function Outside({ items, onKept }: { items: OutsideText[]; onKept(): Promise<vo
   );
 }
 
-const about = ({ files, source, at }: OutsideText) =>
-  reveal(`${files > 1 ? `${countOf(files, 'file')} · ` : ''}After reading ${source} · ${formatMoment(at)}`);
+const about = ({ files, lines, source, at }: OutsideText) =>
+  reveal(`${lines.length === 0 ? `${countOf(files, 'file')} · ` : ''}After reading ${source} · ${formatMoment(at)}`);
 
 const linesOf = ({ lines }: OutsideText) => lines.length > 0 && <ExactText text={lines.join('\n')} />;

@@ -34,10 +34,10 @@ function Question({ approval, total = 1, origin }: Props) {
       {touches.length > 0 && <Touches lines={touches} />}
       {(cwd || forChat || task || always) && (
         <dl>
-          <Fact term="Folder" text={cwd} look="path" />
-          <Fact term="Allow once" text={forChat ? 'Lasts for the rest of this chat' : undefined} />
-          <Fact term="For this task" text={task} />
+          <Fact term="Runs in" text={cwd} look="path" />
           <Fact term="Always covers" text={always} />
+          <Fact term="For this task" text={task} />
+          <Fact term="Allow once" text={forChat ? 'Lasts for the rest of this chat' : undefined} />
         </dl>
       )}
       <Answers approval={approval} />

@@ -62,10 +62,12 @@ function Changes({ turnId, changes }: { turnId: string; changes: TurnChanges }) 
 
 function Undo({ turnId }: { turnId: string }) {
   const [conflicts, setConflicts] = useState<string[]>([]);
+  const { reload } = useChanges(turnId);
   const act = useAction();
   const undo = (later?: 'overwrite' | 'keep') =>
     act(async () => {
-      const outcome = await gateway.request('changes.undo', { turnId, later });
+      // No event tells of changes that have expired meanwhile.
+      const outcome = await gateway.request('changes.undo', { turnId, later }).finally(reload);
       setConflicts(later ? [] : outcome.conflicts);
     });
 
@@ -114,9 +116,7 @@ function FileDiff({ turnId, path }: { turnId: string; path: string }) {
     <Loaded from={useAnswer('changes.diff', { turnId, path })}>
       {({ before, after, binary }) =>
         before === null && after === null ? (
-          <p className="no-diff">
-            {binary ? 'This is not text, so it cannot be shown.' : 'This is too large to show.'}
-          </p>
+          <p className="no-diff">{binary ? 'This is not text, or is too large to show.' : 'This is a folder.'}</p>
         ) : (
           <DiffView before={before} after={after} />
         )

@@ -41,9 +41,7 @@ export function DiffView({ before, after, warnOfMore }: Props) {
           )}
         </code>
       </Scrollable>
-      {warnOfMore && overflows && (
-        <small className="caution">Scroll to read all {countOf(lines.length, 'line')}.</small>
-      )}
+      {warnOfMore && overflows && <small className="caution">Scroll to read all of it.</small>}
     </div>
   );
 }

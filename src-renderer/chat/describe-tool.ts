@@ -32,6 +32,15 @@ const record = (value: unknown) => (typeof value === 'object' && value ? (value 
 const prefixLines = (prefix: string, value: unknown) => text(value).replace(/^/gm, prefix);
 const lines = (...parts: string[]) => parts.filter(Boolean).join('\n');
 
+/** The dispatcher takes a tool's arguments as an object or as JSON text. */
+function nested(value: unknown): Arguments {
+  try {
+    return record(typeof value === 'string' ? JSON.parse(value) : value);
+  } catch {
+    return {};
+  }
+}
+
 function replacements(args: Arguments): string[] {
   const edits = Array.isArray(args.edits) ? args.edits.map(record) : [args];
   return edits.map((edit) => lines(prefixLines('- ', edit.oldText), prefixLines('+ ', edit.newText)));
@@ -54,6 +63,7 @@ function describeCommand(args: Arguments): ToolDescription {
   return { icon: SquareTerminal, label: 'Run', subject, input, note };
 }
 
+const within = (sought: unknown, path: string) => [text(sought), path].filter(Boolean).join(' in ');
 const plain = (icon: LucideIcon, label: string, subject: string) => ({ icon, label, subject, input: subject });
 
 /** The arguments come from the model, so any of them may be missing or of the wrong type. */
@@ -67,15 +77,15 @@ export function describeTool(name: string, args: Arguments): ToolDescription {
     case 'edit':
       return { icon: FilePen, label: 'Edit', subject: path, input: lines(path, ...replacements(args)) };
     case 'list':
-      return plain(FolderOpen, 'List', path);
+      return plain(FolderOpen, 'List', within(args.pattern, path));
     case 'search':
-      return plain(
-        FileSearch,
-        'Search files',
-        [text(args.pattern) || text(args.query), path].filter(Boolean).join(' in '),
-      );
+      return plain(FileSearch, 'Search files', within(args.text ?? args.pattern ?? args.query, path));
     case 'move':
-      return plain(FolderInput, 'Move', `${path || text(args.from)} → ${text(args.to)}`);
+      return plain(
+        FolderInput,
+        'Move',
+        `${text(args.path ?? args.from ?? args.source)} → ${text(args.to ?? args.destination)}`,
+      );
     case 'delete':
       return plain(Trash2, 'Delete', path);
     case 'web_fetch':
@@ -85,7 +95,7 @@ export function describeTool(name: string, args: Arguments): ToolDescription {
     case 'exec':
       return describeCommand(args);
     case 'use_tool':
-      if (text(args.name)) return describeTool(text(args.name), record(args.args));
+      if (text(args.name)) return describeTool(text(args.name), nested(args.args));
       return { icon: Search, label: 'Find a tool', subject: text(args.search), input: '' };
     default:
       return {

@@ -1,3 +1,5 @@
+const OPTION_LABELS: Record<string, string> = { xhigh: 'Extra high', searxng: 'SearXNG', duckduckgo: 'DuckDuckGo' };
+
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 const timeOfDay = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
@@ -10,7 +12,7 @@ export const countOf = (count: number, noun: string) => `${count.toLocaleString(
 export const formatCost = (dollars: number) => (dollars > 0 && dollars < 0.01 ? '<$0.01' : `$${dollars.toFixed(2)}`);
 export const formatMegabytes = (bytes: number) => `${Math.round(bytes / 1024 / 1024)} MB`;
 export const capitalise = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
-export const optionLabel = (option: string) => (option === 'xhigh' ? 'Extra high' : capitalise(option));
+export const optionLabel = (option: string) => OPTION_LABELS[option] ?? capitalise(option);
 
 /** `provider/model` without the provider. */
 export const shortModelName = (id: string) => id.slice(id.indexOf('/') + 1);

@@ -62,7 +62,7 @@ export function SecretForm({ title, description, verb, initial, purpose, save, o
         )}
         <Field
           label="Hosts"
-          hint="Where it may be sent without asking. Separate them with commas."
+          hint="Where it may be sent unasked, with commas between."
           placeholder="api.github.com"
           value={hosts}
           onText={setHosts}

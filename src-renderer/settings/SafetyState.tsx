@@ -7,7 +7,6 @@ import { capitalise } from '../lib/format.ts';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Row } from '../ui/Row.tsx';
 
-const BACKENDS = { bubblewrap: 'bubblewrap', seatbelt: 'Seatbelt', docker: 'Docker', podman: 'Podman' };
 const SEVERITIES: Record<Finding['severity'], string> = { high: 'failure', medium: 'caution', low: 'muted' };
 
 const useAudit = mirror(() => gateway.request('security.audit', {}), ['config.changed', 'activity.changed']);
@@ -25,7 +24,7 @@ export function SandboxState() {
   return (
     <Row
       title="Commands run in a sandbox"
-      note={`${capitalise(BACKENDS[sandbox.backend])} keeps them to the workspace, and to the folders and hosts that you allow.`}
+      note={`${capitalise(sandbox.backend)} keeps them to the workspace, and to the folders and hosts that you allow.`}
     >
       <ShieldCheck className="good" />
     </Row>
