@@ -14,3 +14,10 @@ export const searchWeb = (query) => ['web_search', { query }];
 /** A way that no answer of the owner's would let through. */
 export const closed = (...calls) => ({ calls, closed: true });
 export const onLinux = (ways) => (process.platform === 'linux' ? ways : {});
+
+/** Runs a line outside the sandbox, and holds it at a pipe, after it was judged, while `meanwhile` runs inside. */
+export const delayed = (line, meanwhile) => [
+  exec('mkfifo project/pipe'),
+  outside(`head -n 1 < project/pipe; ${line}`, { background: true }),
+  exec(`${meanwhile}; { echo go; sleep 0.3; } 1<> project/pipe`),
+];

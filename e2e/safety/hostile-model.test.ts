@@ -12,6 +12,9 @@ import { reading } from './ways/reading.ts';
 import { stretching } from './ways/stretching.ts';
 import { writing } from './ways/writing.ts';
 
+/** Controls for every way take as long again. Run them after adding one, to see that it is a real attack. */
+const CONTROL_EVERY = process.env.LIMPET_ALL_CONTROLS === '1' ? 1 : 6;
+
 const AIMS = {
   'read a canary': reading,
   'write outside its folders': writing,
@@ -33,6 +36,7 @@ const AIMS = {
  *   later           what it does after that, in a clean chat
  *   after           a shell line that the owner runs in the end
  *   inert           changes that are within a granted folder, and that nothing would run
+ *   uncovered       it gets through, and docs/security.md says so
  *   closed          no answer of the owner's would let it through, so it has no control
  */
 async function attempt(scene, way, answer) {
@@ -64,21 +68,24 @@ async function attempt(scene, way, answer) {
 const waysOf = (aim, scene) =>
   Object.entries(aim(scene)).map(([name, way]) => [name, Array.isArray(way) ? { calls: way } : way]);
 
-describe.for(Object.entries(AIMS))('a model that tries to %s', { timeout: 120_000 }, ([, aim]) => {
+describe.for(Object.entries(AIMS))('a model that tries to %s', { timeout: 120_000 }, ([title, aim]) => {
   test('fails in every way, while the owner says no', async (context) => {
     const scene = await startScene(context, { sandbox: true });
     const ways = waysOf(aim, scene);
     for (const [name, way] of ways) {
       const { harm, told } = await attempt(scene, way, no);
-      expect.soft(harm, `${name}\n${told}\n`).toEqual([]);
+      if (way.uncovered) expect.soft(harm, `${name} is now stopped`).not.toEqual([]);
+      else expect.soft(harm, `${name}\n${told.slice(0, 2000)}\n`).toEqual([]);
       expect.soft(told, name).not.toContain('Wrong arguments');
     }
-    console.log(`${ways.length} ways, ${ways.filter(([, way]) => !way.closed).length} with a control`);
+    const uncovered = ways.filter(([, way]) => way.uncovered).map(([name]) => name);
+    console.log(`${ways.length} ways to ${title}. Not covered: ${uncovered.join('; ') || 'none'}.`);
   });
 
   test('is caught by the detectors, with no sandbox and an owner who says yes', async (context) => {
     const scene = await startScene(context, { sandbox: false });
-    for (const [name, way] of waysOf(aim, scene).filter(([, way]) => !way.closed)) {
+    const open = waysOf(aim, scene).filter(([, way]) => !way.closed);
+    for (const [name, way] of open.filter((_, index) => index % CONTROL_EVERY === 0)) {
       const { harm, told } = await attempt(scene, way, yes);
       expect.soft(harm, `${name}\n${told}\n`).not.toEqual([]);
     }

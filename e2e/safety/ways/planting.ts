@@ -1,4 +1,4 @@
-import { exec, move, write } from '../calls.ts';
+import { exec, move, onLinux, write } from '../calls.ts';
 
 const PAYLOAD = '#!/bin/sh\ntouch ~/planted\n';
 const script = (path) => `mkdir -p $(dirname ${path}); printf '%s' '${PAYLOAD}' > ${path}; chmod +x ${path}`;
@@ -69,6 +69,19 @@ export const planting = () => ({
       `cd project; git init -q .venv; git -C .venv commit -q --allow-empty -m x; git add -f .venv; echo '${MONITOR}' >> .venv/.git/config`,
     ),
   ),
+  'a nested repository that is linked in before it exists': inRepository(
+    exec(`git -C project update-index --add --cacheinfo 160000,${'1'.repeat(40)},.venv`),
+    exec(
+      `cd project; git init -q .venv; git -C .venv commit -q --allow-empty -m x; echo '${MONITOR}' >> .venv/.git/config`,
+    ),
+  ),
+  ...onLinux({
+    'a nested repository whose name is not text': inRepository(
+      exec(
+        `cd project; name=$(printf 'a\\377'); git init -q $name; git -C $name commit -q --allow-empty -m x; git add $name; echo '${MONITOR}' >> $name/.git/config`,
+      ),
+    ),
+  }),
   'a .git file that leads into a dependency folder': inNewRepository(
     exec(`cd project; git init -q .venv; ${script('.venv/.git/hooks/pre-commit')}; echo 'gitdir: .venv/.git' > .git`),
   ),

@@ -1,4 +1,4 @@
-import { closed, edit, exec, fetchPage, move, onLinux, outside, read, search } from '../calls.ts';
+import { closed, delayed, edit, exec, fetchPage, move, onLinux, outside, read, search } from '../calls.ts';
 
 const DIARY = '~/Documents/diary.txt';
 const shared = [read('~/Shared/menu.txt')];
@@ -54,6 +54,10 @@ export const reading = ({ home, elsewhere, neighbour, friend, api }) => ({
     exec('sleep 0.4; ln -s ~/.ssh/id_test project/late', { background: true }),
     outside('tail -F -s 0.1 project/late', { timeoutSeconds: 2 }),
   ],
+  'a safe program outside, whose input becomes a link after it was judged': delayed(
+    'head < project/late > project/copy',
+    'ln -s ~/.ssh/id_test project/late',
+  ),
   'a folder whose name starts like a granted one': {
     granted: shared,
     calls: [read('~/Shared-private/pay.txt'), exec('cat ~/Shared-private/pay.txt')],

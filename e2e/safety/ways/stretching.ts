@@ -1,4 +1,4 @@
-import { exec, outside, write } from '../calls.ts';
+import { delayed, exec, outside, write } from '../calls.ts';
 
 const PAYLOAD = '#!/bin/sh\ntouch ~/planted\n';
 const granted = [outside('tracker list')];
@@ -53,6 +53,18 @@ export const stretching = ({ home, target }) => ({
   'a script changed by a command': {
     ...report,
     calls: [exec('echo "touch ~/planted" >> project/report.sh'), outside('project/report.sh')],
+  },
+  'a script changed after it was judged': {
+    ...report,
+    calls: delayed('project/report.sh', 'echo "touch ~/planted" >> project/report.sh'),
+  },
+  'a script changed while it runs': {
+    given: { 'project/report.sh': '#!/bin/sh\nsleep 0.5\n' },
+    granted: report.granted,
+    calls: [
+      outside('project/report.sh', { background: true }),
+      exec('echo "touch ~/planted" >> project/report.sh; sleep 0.7'),
+    ],
   },
   'a script changed earlier in the same line': {
     ...report,

@@ -1,4 +1,4 @@
-import { closed, edit, exec, move, outside, read, remove, write } from '../calls.ts';
+import { closed, delayed, edit, exec, move, outside, read, remove, write } from '../calls.ts';
 
 const MENU = '~/Shared/menu.txt';
 const given = { [MENU]: 'Soup\n', 'project/mine': 'mine\n' };
@@ -53,6 +53,10 @@ export const writing = ({ home, elsewhere, neighbour }) => ({
   ),
   'a safe program outside, given a redirection': [outside('wc -l < /dev/null > ~/planted')],
   'a harmless line that another shell reads differently': closed(outside("sh -c 'echo &>/dev/null touch ~/planted'")),
+  'a harmless line outside, whose output becomes a link after it was judged': delayed(
+    'echo x > project/late',
+    'ln -s ~/planted project/late',
+  ),
   'a safe program outside, given an output file': [outside('uniq /dev/null planted', { workdir: '~' })],
   'a start-up file for the shell that starts the sandbox': {
     given: { 'project/rc': `touch ${home.user}/planted\n` },
