@@ -1,7 +1,9 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
@@ -109,6 +111,25 @@ await withGateway(async (home, gateway) => {
     'ms',
   );
   await again.stop();
+});
+
+await withGateway(async (home) => {
+  const exec = (args) => post(home, '/tools/invoke', { tool: 'exec', args: { command: 'true', ...args } });
+  await exec();
+  const [inside, outside] = [await time(30, () => exec()), await time(30, () => exec({ elevated: true }))];
+  report('A command in the sandbox, whole', inside, 'ms');
+  report('  of which the sandbox adds', inside - outside, 'ms', 100);
+
+  for (let file = 0; file < 10_000; file++) {
+    const folder = join(home.workspace, 'files', String(file % 500));
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, `${file}.txt`), `File ${file}\n`.repeat(100));
+  }
+  await turn(home, 'quiet');
+  report('Warm turn with no command, beside 10,000 files', await time(50, () => turn(home, 'quiet')), 'ms', 15);
+  report('The first snapshot of them', await time(1, () => exec()), 'ms');
+  await exec();
+  report('What undo adds to a command, with those unchanged', (await time(15, () => exec())) - inside, 'ms', 150);
 });
 
 await model.close();

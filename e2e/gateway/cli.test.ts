@@ -41,6 +41,10 @@ test('limpet agent prints one reply, and its exit code is honest', async () => {
     out: '',
     err: expect.stringContaining('billing'),
   });
+  expect(await limpetCommand(home, 'security', 'audit')).toMatchObject({
+    code: 0,
+    out: expect.stringContaining('token'),
+  });
   expect((await limpetCommand(home, 'dashboard')).out).toBe(`${home.url}/#token=${home.token}\n`);
   expect(await limpetCommand(home, 'gateway', 'run')).toMatchObject({
     code: 1,

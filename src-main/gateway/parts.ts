@@ -170,6 +170,7 @@ export function buildParts(
   function applyConfig(): void {
     token = findToken(config.current, paths, env) ?? createToken(paths);
     redactor.add(token);
+    redactor.add(config.current.tools.web.search.apiKey);
     redactor.addNamed(env);
     for (const { apiKey, headers } of Object.values(config.current.models.providers))
       redactor.addNamed({ apiKey, ...headers });

@@ -15,6 +15,7 @@ import type { Emit } from '../protocol/events.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { Vault } from '../secrets/vault.ts';
 import type { Database } from '../store/database.ts';
+import { createAftermath } from '../tools/aftermath.ts';
 import { arrangeTools } from '../tools/arrange.ts';
 import { createCommands } from '../tools/commands.ts';
 import { commandTools } from '../tools/exec.ts';
@@ -86,13 +87,13 @@ export function buildSafety(options: SafetyOptions, moreTools: Tool[]) {
   const commands = createCommands();
   const stillness = createStillness(commands, guard);
   const exposure = createExposure({ chats, outside, places, journal, probe: paths.probe });
+  const aftermath = createAftermath({ journal, guard, stillness, exposure, places });
   const launch = createLauncher({
     env,
     commands,
     policy,
     sandbox,
-    journal,
-    guard,
+    aftermath,
     stillness,
     exposure,
     workspace,

@@ -64,6 +64,26 @@ export function openOutsideText(db: Database, places: Places, onChange: () => vo
     holdsAny: (path: string) =>
       places.outsideOrigin(path) !== undefined || wholeMark(path) !== undefined || standing(under(path)).length > 0,
 
+    /** A name of a word or two orders nothing, but a long one in a listing is outside text too. */
+    sourceOfNameIn(text: string): string | undefined {
+      const isWordy = (name: string) =>
+        name.length > 40 ||
+        name
+          .replace(/\.\w+$/, '')
+          .split(/[^\p{L}]+|(?<=\p{Ll})(?=\p{Lu})/u)
+          .filter(Boolean).length > 2;
+      const names = new Set<string>();
+      return all.all().find(({ path, line }) => {
+        const fresh = line
+          ? []
+          : path
+              .split(sep)
+              .slice(-2)
+              .filter((name) => !names.has(name) && names.add(name) && !path.includes(`${sep}.git${sep}`));
+        return fresh.some((name) => isWordy(name) && text.includes(name));
+      })?.source;
+    },
+
     /** A note as a chat may be given it unasked. */
     cleanPart(path: string, text: string): string {
       if (wholeMark(path) || places.outsideOrigin(path)) return '';
@@ -115,8 +135,13 @@ export function openOutsideText(db: Database, places: Places, onChange: () => vo
       } catch {
         return () => marks[0]?.source;
       }
-      // One that has gone may have been moved, and its new name has no mark.
-      return () => marks.find(({ path }) => stamp(path)?.atimeMs !== 0)?.source;
+      // Setting the stamp back again, or moving the file to a name with no mark, shows in its change time.
+      const changed = marks.map(({ path }) => stamp(path)?.ctimeMs);
+      return () =>
+        marks.find(({ path }, index) => {
+          const info = stamp(path);
+          return info?.atimeMs !== 0 || info.ctimeMs !== changed[index];
+        })?.source;
     },
 
     list(roots: string[]): Listed[] {

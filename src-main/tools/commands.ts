@@ -11,6 +11,7 @@ const MAX_RUNNING = 32;
 const MAX_FINISHED_KEPT = 8;
 /** How long output may still arrive after the shell has exited. A child left running can hold the pipes for ever. */
 const DRAIN_MS = 200;
+const LOOK_IN_MS = 10_000;
 
 export interface Launch extends Omit<ConfinedLaunch, 'release'> {
   sessionKey: string;
@@ -22,6 +23,8 @@ export interface Launch extends Omit<ConfinedLaunch, 'release'> {
   takesInput: boolean;
   /** A one-time code, which must not come back in its output. */
   code?: string | undefined;
+  /** Checks what it has done to files so far. */
+  lookIn(): Promise<void>;
   /** It counts as running until this is done. */
   afterwards(): Promise<void>;
   /** What the model should know of the sandbox's part in this output. */
@@ -68,6 +71,8 @@ function startCommand(launch: Launch) {
   }
 
   const timeout = setTimeout(() => kill(`Stopped after ${timeoutSeconds} seconds`), timeoutSeconds * 1000);
+  const lookIn = () => launch.lookIn().catch(() => {});
+  const rounds = confined ? setInterval(lookIn, LOOK_IN_MS) : undefined;
   const exited = new Promise<string>((resolve) => {
     const end = (how: string) => resolve(killedBecause ?? how);
     const how = () => (child.signalCode ? `Ended by ${child.signalCode}` : `Exit code ${child.exitCode}`);
@@ -81,6 +86,7 @@ function startCommand(launch: Launch) {
 
   const finished = exited.then(async (how) => {
     clearTimeout(timeout);
+    clearInterval(rounds);
     ending = await launch.afterwards().then(
       () => how,
       (error: unknown) => `${how}, but its changes could not be recorded: ${messageOf(error)}`,
@@ -96,6 +102,7 @@ function startCommand(launch: Launch) {
     sessionKey,
     command,
     confined,
+    lookIn,
     explain,
     outside,
     /** Its process, until that has exited. */

@@ -104,6 +104,7 @@ export function commandTools({ commands, launch, locate, secrets }: ExecOptions)
     });
     clearInterval(progress);
     if (signal.aborted) await command.kill('Stopped part way');
+    if (!command.ending()) await command.lookIn();
 
     const output = command.poll().trimEnd();
     const ending = command.ending();

@@ -1,4 +1,5 @@
 import { lstatSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { textOf } from '../models/types.ts';
 import type { ChatFacts } from '../policy/chat-facts.ts';
 import type { CommandEffect, Effect } from '../policy/effect.ts';
 import type { OutsideText } from '../policy/outside-text.ts';
@@ -56,15 +57,18 @@ export function createExposure({ chats, outside, places, journal, probe }: Expos
       else outside.markFiles([effect.path], source);
     },
 
-    afterTool(effect: Effect, { outside: told, links, readFiles }: ToolOutput, { sessionId }: Caller): void {
+    afterTool(effect: Effect, { content, outside: told, links, readFiles }: ToolOutput, { sessionId }: Caller): void {
       if (links?.length) chats.see(sessionId, links);
       if (chats.exposedBy(sessionId)) return;
       const isFile = effect.kind === 'read' && lstatSync(effect.path, { throwIfNoEntry: false })?.isFile();
-      const source = told ?? (readFiles ?? (isFile ? [effect.path] : [])).map(sourceOf).find(Boolean);
+      const source =
+        told ??
+        (readFiles ?? (isFile ? [effect.path] : [])).map(sourceOf).find(Boolean) ??
+        outside.sourceOfNameIn(textOf(content));
       if (source) chats.expose(sessionId, source);
     },
 
-    /** `source` says whether the command's output and files count as outside text so far, and `end` for good. */
+    /** `source` says whether the command's output and files count as outside text so far. */
     watchCommand(
       { command, cwd }: CommandEffect,
       folders: string[],
@@ -87,12 +91,12 @@ export function createExposure({ chats, outside, places, journal, probe }: Expos
       running.add(entry);
       return {
         source,
-        end(): string | undefined {
+        /** Limpet is about to read the files itself, which must not count. */
+        settle(): void {
           source();
           ended = true;
-          running.delete(entry);
-          return found;
         },
+        end: () => void running.delete(entry),
       };
     },
 
