@@ -111,7 +111,7 @@ export function buildSafety(options: SafetyOptions, moreTools: Tool[]) {
       ...arrangeTools(locate),
       ...moreTools,
     ],
-    createInvoker({ policy, audit, journal, exposure, stillness, redactor }),
+    createInvoker({ policy, audit, commands, journal, exposure, stillness, redactor }),
     () => config.current.tools,
   );
 

@@ -32,7 +32,8 @@ export interface Circumstances {
 export type Question = Pick<ApprovalRequest, 'kind' | 'title' | 'command' | 'cwd' | 'detail' | 'touches'>;
 
 export type Verdict =
-  | { answer: 'allow'; reason: string }
+  /** `restsOnFiles`: it was allowed for what some files and links are now, so they must stay so while it runs. */
+  | { answer: 'allow'; reason: string; restsOnFiles?: boolean }
   | { answer: 'deny'; reason: string }
   /** `content` is the text that the file would have, or null to delete it. */
   | { answer: 'propose'; path: string; content: string | null }

@@ -80,7 +80,7 @@ async function decideConfined(effect: CommandEffect, at: Circumstances): Promise
   const secretRules = bare.length > 0 ? coverage(effect, await at.parse(effect.command), bare, at) : [];
   const exposesSecret = bare.length > 0 && !(secretRules?.length && isCovered(secretRules, at));
   if (folders.length === 0 && hosts.length === 0 && !exposesSecret && !effect.code)
-    return allow('It runs in the sandbox.');
+    return { answer: 'allow', reason: 'It runs in the sandbox.', restsOnFiles: bare.length > 0 };
 
   const folderRules = folders.map((folder): Rule => ({ kind: 'path', ...folder }));
   const hostRules = (afterOutsideText: boolean) =>
@@ -116,8 +116,10 @@ async function decideUnconfined(effect: CommandEffect, at: Circumstances): Promi
 
   const script = await at.parse(effect.command);
   const rules = effect.code ? undefined : coverage(effect, script, effect.secrets, at);
-  if (isCovered(rules, at) && (plain || rules?.length))
-    return allow(rules?.length ? 'A saved rule covers every part.' : 'Every part is harmless.');
+  if (isCovered(rules, at) && (plain || rules?.length)) {
+    const reason = rules?.length ? 'A saved rule covers every part.' : 'Every part is harmless.';
+    return { answer: 'allow', reason, restsOnFiles: restsOnFiles(script, rules) };
+  }
   const touches = [
     'Runs with all your rights: your files, accounts and network',
     ...describe(script),
@@ -132,6 +134,14 @@ async function decideUnconfined(effect: CommandEffect, at: Circumstances): Promi
     task: mayOfferTask ? { kind: 'task', until: Date.now() + TASK_MS } : undefined,
   };
 }
+
+/** One program with no file among its arguments has looked at all that it will by the time it has started. */
+const restsOnFiles = (script: Script | undefined, rules: Rule[] = []) =>
+  script?.calls.length !== 1 ||
+  script.redirects.length > 0 ||
+  rules.some(
+    (rule) => rule.kind !== 'program' || (rule.words.length === 0 && !rule.exact) || /git(\.exe)?$/.test(rule.program),
+  );
 
 const codeLine = ({ code }: CommandEffect) => (code ? [`Then asks you for a one-time code: ${code}`] : []);
 

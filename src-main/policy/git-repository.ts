@@ -30,7 +30,10 @@ export function isConfiguredHook(path: string): boolean {
 export function linkedRepositories(index: Buffer): string[] {
   const paths: string[] = [];
   for (let at = index.indexOf(SUBMODULE_MODE); at >= 0; at = index.indexOf(SUBMODULE_MODE, at + 1)) {
-    paths.push(index.toString('utf8', at + MODE_TO_NAME, index.indexOf(0, at + MODE_TO_NAME)));
+    const [start, end] = [at + MODE_TO_NAME, index.indexOf(0, at + MODE_TO_NAME)];
+    // A size or a time can hold the same four bytes, but is not followed by its name's length.
+    if (end > start && (index.readUInt16BE(start - 2) & 0xfff) === end - start)
+      paths.push(index.toString('utf8', start, end));
   }
   return paths;
 }

@@ -57,6 +57,7 @@ export interface Permission {
   approval?: ApprovalOutcome;
   /** The one-time code that the owner typed. */
   code?: string | undefined;
+  restsOnFiles?: boolean | undefined;
 }
 
 export interface PolicyOptions {
@@ -163,7 +164,7 @@ export function createPolicy(options: PolicyOptions) {
         return { proposal: { id, path: verdict.path } };
       }
       note(verdict.answer === 'allow' ? 'allowed' : 'refused', verdict.reason);
-      return verdict.answer === 'allow' ? {} : { refusal: verdict.reason };
+      return verdict.answer === 'allow' ? { restsOnFiles: verdict.restsOnFiles } : { refusal: verdict.reason };
     },
   };
 }

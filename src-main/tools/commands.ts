@@ -18,6 +18,8 @@ export interface Launch extends Omit<ConfinedLaunch, 'release'> {
   command: string;
   cwd: string;
   confined: boolean;
+  /** It was allowed unasked for what some files are now. */
+  restsOnFiles: boolean;
   timeoutSeconds: number;
   /** Otherwise its input is empty, so that a program which reads it does not wait. */
   takesInput: boolean;
@@ -102,6 +104,7 @@ function startCommand(launch: Launch) {
     sessionKey,
     command,
     confined,
+    restsOnFiles: launch.restsOnFiles,
     lookIn,
     explain,
     outside,
@@ -148,6 +151,14 @@ export function createCommands() {
       return command;
     },
     find: (id: string | undefined) => [...all].find((command) => command.id === id),
+    /** Throws while a command runs that a change to a script, or a new link, could turn into something else. */
+    requireFilesFree(): void {
+      const holder = [...all].find((command) => command.restsOnFiles && command.pid());
+      if (!holder) return;
+      throw new Error(
+        `Files cannot be changed while a command runs under a saved rule (sessionId ${holder.id}). Wait for it or end it with the process tool.`,
+      );
+    },
     confinedPids: () => [...all].flatMap((command) => (command.confined && command.pid()) || []),
     forget: (command: Command) => command.ending() && all.delete(command),
     stop: (sessionKey: string) => killAll(of(sessionKey)),

@@ -4,6 +4,7 @@ import type { Caller, Permission, Policy } from '../policy/policy.ts';
 import { messageOf } from '../protocol/frames.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { Journal } from '../undo/contract.ts';
+import type { Commands } from './commands.ts';
 import type { Exposure } from './exposure.ts';
 import type { Stillness } from './stillness.ts';
 import { type Args, says, type Tool, type ToolContext, type ToolOutput } from './tool.ts';
@@ -21,6 +22,7 @@ export interface ToolResult extends ToolOutput, Pick<Permission, 'approval' | 'p
 export interface InvokerOptions {
   policy: Policy;
   audit: Audit;
+  commands: Commands;
   journal: Journal;
   exposure: Exposure;
   stillness: Stillness;
@@ -32,7 +34,7 @@ class Refused extends Error {}
 export type Invoker = ReturnType<typeof createInvoker>;
 
 /** The one way that a tool runs: planned, judged, recorded for undo, and its result followed and masked. */
-export function createInvoker({ policy, audit, journal, exposure, stillness, redactor }: InvokerOptions) {
+export function createInvoker({ policy, audit, commands, journal, exposure, stillness, redactor }: InvokerOptions) {
   async function attempt(tool: Tool, args: Args, caller: CallContext): Promise<ToolResult> {
     let approval: Permission['approval'];
     let judged = false;
@@ -47,12 +49,13 @@ export function createInvoker({ policy, audit, journal, exposure, stillness, red
     try {
       const { effect, run } = tool.plan(args);
       const judgedWithSandbox = effect.kind === 'command' && (await policy.circumstances(caller).hasSandbox());
-      const { proposal, code } = await permit(effect);
+      const { proposal, code, restsOnFiles } = await permit(effect);
       if (proposal) return { ...says(PROPOSED, { status: 'proposed' }), proposal };
       const onProgress = (text: string) => caller.onProgress?.(redactor.redact(text));
       const context: ToolContext = {
         ...caller,
         code,
+        restsOnFiles,
         judgedWithSandbox,
         onProgress,
         permit: async (more) => void (await permit(more)),
@@ -63,8 +66,9 @@ export function createInvoker({ policy, audit, journal, exposure, stillness, red
         // A link can be swapped after the decision, and the yes was for what was judged.
         if (JSON.stringify(tool.plan(args).effect) !== JSON.stringify(effect))
           throw new Refused('The path changed after it was judged, so it was not done.');
-        await exposure.beforeTool(effect, caller);
         const paths = changedBy(effect);
+        if (paths.length > 0) commands.requireFilesFree();
+        await exposure.beforeTool(effect, caller);
         const output = await (paths.length > 0
           ? journal.track(caller.turnId, paths, () => run(context), { moves: effect.kind === 'move' })
           : run(context));

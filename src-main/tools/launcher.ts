@@ -84,6 +84,9 @@ export function createLauncher(options: LauncherOptions) {
       !confined && (await mayBringOutsideText(command, at, hasSandbox)) ? 'a command outside the sandbox' : undefined;
 
     return stillness(async () => {
+      if (confined) commands.requireFilesFree();
+      if (context.restsOnFiles && at.isSandboxBusy())
+        throw new Error('Another command has just started in the sandbox. Run this one again.');
       const folders = foldersFor(at, workspace);
       const after = await aftermath({
         caller: context,
@@ -122,6 +125,7 @@ export function createLauncher(options: LauncherOptions) {
           command,
           cwd,
           confined,
+          restsOnFiles: context.restsOnFiles ?? false,
           code,
           outside: watch.source,
           lookIn: after.lookIn,

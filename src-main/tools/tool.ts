@@ -17,6 +17,8 @@ export interface ToolContext extends Caller {
   code?: string | undefined;
   /** Whether there was a sandbox when a command was judged. */
   judgedWithSandbox?: boolean;
+  /** A rule let the command run unasked, for what some files are now. */
+  restsOnFiles?: boolean | undefined;
 }
 
 export interface ToolOutput {
