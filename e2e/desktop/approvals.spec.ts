@@ -1,10 +1,11 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { askOverHttp, button, clickToClose, isServing, messageField, messages, say, test } from './fixture.ts';
 import { clickAt, needsTestDesktop, photograph, pressKeys } from './screen.ts';
 
-const touch = (name: string) => ({ calls: [['exec', { command: `touch ${name}` }]] });
+const run = (command: string) => ({ calls: [['exec', { command, elevated: true }]] });
+const touch = (name: string) => run(`touch ${name}`);
 
 test('the popup leaves the focus where it was, and a stray key cannot answer it', async ({ launch, home, model }) => {
   needsTestDesktop();
@@ -34,12 +35,11 @@ test('"Allow once" asks again, and "Always" does not', async ({ launch, home, mo
   const limpet = await launch(home);
   const page = await limpet.page();
   for (const [round, choice] of ['Allow once', 'Always', undefined].entries()) {
-    model.next(touch('mark'), `Round ${round} done.`);
+    model.next(run('uname'), () => `Round ${round}: ${model.lastText()}`);
     await say(page, 'Go');
     if (choice) await clickToClose(await limpet.page('approval'), choice);
-    await expect(messages(page)).toContainText(`Round ${round} done.`);
+    await expect(messages(page)).toContainText(`Round ${round}: Linux`);
     expect(await limpet.window('approval')).toBeUndefined();
-    rmSync(join(home.workspace, 'mark'));
   }
 });
 

@@ -7,7 +7,7 @@ import { filesHolding, isServing, messageField, messages, say, test, writeProgra
 
 test('every window is sandboxed and has only the bridge', async ({ launch, home, model }) => {
   const limpet = await launch(home);
-  model.next({ calls: [['exec', { command: 'true' }]] });
+  model.next({ calls: [['exec', { command: 'uname', elevated: true }]] });
   await say(await limpet.page(), 'Go');
   for (const view of ['main', 'approval'] as const) {
     const globals = await (await limpet.page(view)).evaluate(() => [

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { _electron, test as base, expect, type Page } from '@playwright/test';
@@ -9,6 +9,8 @@ import { ROOT } from '../support/headless.ts';
 import { createHome, listen } from '../support/home.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { ON_TEST_DESKTOP } from './screen.ts';
+
+export { filesHolding } from '../browser/files.ts';
 
 export type Home = Awaited<ReturnType<typeof createHome>>;
 export type Limpet = Awaited<ReturnType<typeof launchLimpet>>;
@@ -208,12 +210,6 @@ export const isServing = (home: Home) =>
     ({ ok }) => ok,
     () => false,
   );
-
-export const filesHolding = (folder: string, text: string) =>
-  readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name))
-    .filter((path) => ['utf8', 'utf16le'].some((code) => readFileSync(path).includes(text, 0, code as BufferEncoding)));
 
 export function writeProgram(path: string, script: string) {
   mkdirSync(dirname(path), { recursive: true });

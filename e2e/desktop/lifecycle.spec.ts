@@ -169,7 +169,7 @@ test("started with a bare PATH, commands and skills find the login shell's progr
   );
   const limpet = await launch(home, { env: { ...FROM_LAUNCHER, SHELL: '/bin/sh' } });
   const page = await limpet.page();
-  model.next({ calls: [['exec', { command: 'tide-table' }]] }, () => model.lastText());
+  model.next({ calls: [['exec', { command: 'tide-table', elevated: true }]] }, () => model.lastText());
   await say(page, 'When is high tide?');
   await clickToClose(await limpet.page('approval'), 'Allow once');
   await expect(messages(page)).toContainText('High water at six');

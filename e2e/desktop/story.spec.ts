@@ -1,6 +1,7 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
+import { listen } from '../support/home.ts';
 import { startModelServer } from '../support/model-server.ts';
 import {
   button,
@@ -25,7 +26,7 @@ test.beforeEach(async () => {
 });
 test.afterEach(() => model.close());
 
-test('a new user connects a model, chats, approves a command, edits the soul, and comes back', async ({
+test('a new user connects a model, chats, approves a command, undoes one, edits the soul, reads a page, and comes back', async ({
   launch,
   newHome: home,
 }) => {
@@ -49,7 +50,7 @@ test('a new user connects a model, chats, approves a command, edits the soul, an
   await test.step('a command waits for the popup, and the reply is Markdown', async () => {
     const command = 'mkdir trips && echo made-$((6 * 7))';
     model.next(
-      { calls: [['exec', { command }]] },
+      { calls: [['exec', { command, elevated: true }]] },
       { text: 'The folder is **ready**.\n\n- Lisbon\n- Porto', pieceMs: 20 },
     );
     await say(page, 'Make a folder for my trips');
@@ -69,6 +70,25 @@ test('a new user connects a model, chats, approves a command, edits the soul, an
     await expect(row).toHaveAttribute('aria-expanded', 'false');
     await row.click();
     await expect(messages(page)).toContainText('made-42');
+  });
+
+  await test.step('a command in the sandbox asks nothing, sees no private file, and is undone', async () => {
+    const [plan, list] = [join(home.workspace, 'trips', 'plan.txt'), join(home.workspace, 'trips', 'list.txt')];
+    writeFileSync(plan, 'Lisbon in May\n');
+    writeFileSync(join(home.user, 'diary.txt'), 'Private');
+    const command = `rm trips/plan.txt; echo Sunscreen > trips/list.txt; test -e ${home.user}/diary.txt || echo unseen`;
+    model.next({ calls: [['exec', { command }]] }, () => `The diary is ${model.lastText()}`);
+    await say(page, 'Tidy up');
+    await expect(messages(page)).toContainText('The diary is unseen');
+    expect([existsSync(plan), existsSync(list)]).toEqual([false, true]);
+
+    const card = page.getByRole('article', { name: 'Changes to files' }).last();
+    await card.getByRole('button', { name: /^plan.txt.*Deleted/ }).click();
+    await expect(card.getByRole('deletion')).toHaveText('Lisbon in May');
+    await photograph('changes');
+    await card.getByRole('button', { name: 'Undo' }).click();
+    await expect(card).toContainText('Undone');
+    expect([readFileSync(plan, 'utf8'), existsSync(list)]).toEqual(['Lisbon in May\n', false]);
   });
 
   await test.step('edits to SOUL.md and USER.md reach the next reply', async () => {
@@ -96,6 +116,18 @@ test('a new user connects a model, chats, approves a command, edits the soul, an
     await photograph('chat');
   });
 
+  await test.step('a page on this computer is read after one question, and marks the chat', async () => {
+    const html = '<title>Tides</title><article><h1>Tides</h1><p>High water is at <b>six</b> today.</p></article>';
+    const site = await listen((_request, response) => response.setHeader('content-type', 'text/html').end(html));
+    model.next({ calls: [['web_fetch', { url: site.url }]] }, 'I have read it.');
+    await say(page, 'Look up the tides');
+    await clickToClose(await limpet.page('approval'), 'Allow once');
+    await expect(messages(page)).toContainText('I have read it.');
+    await site.close();
+    expect(model.lastText()).toContain('High water is at **six** today.');
+    await expect(button(page, 'Outside text')).toBeVisible();
+  });
+
   await test.step('closing the window leaves the assistant in the tray', async () => {
     await limpet.closeMainWindow();
     expect(await isServing(home)).toBe(true);
@@ -107,7 +139,7 @@ test('a new user connects a model, chats, approves a command, edits the soul, an
   await test.step('after a restart the chat is there, and the key works though it is in no file', async () => {
     expect(filesHolding(home.user, KEY)).toEqual([]);
     const again = await (await launch(home)).page();
-    await expect(messages(again)).toContainText('Noted: Captain Ada');
+    await expect(messages(again)).toContainText('I have read it.');
     model.next('Still here.');
     await say(again, 'Are you there?');
     await expect(messages(again)).toContainText('Still here.');

@@ -30,7 +30,7 @@ async function chooseFromTrayMenu(position: number) {
 const expectQuickChat = (limpet: Limpet, visible: boolean) =>
   expect.poll(() => limpet.window('quick')).toMatchObject({ visible, focused: visible });
 
-test('the icon shows work, and the menu opens the settings, starts a chat and quits', async ({
+test('the icon shows work, and the menu opens the settings and the activity, starts a chat and quits', async ({
   launch,
   home,
   model,
@@ -49,13 +49,15 @@ test('the icon shows work, and the menu opens the settings, starts a chat and qu
   await expect.poll(looksIdle).toBe(true);
 
   await limpet.closeMainWindow();
-  await chooseFromTrayMenu(4);
+  await chooseFromTrayMenu(5);
   const reopened = await limpet.page();
   await expect(reopened.getByRole('heading', { name: 'Settings', exact: true })).toBeVisible();
+  await chooseFromTrayMenu(4);
+  await expect(reopened.getByRole('heading', { name: 'Activity', exact: true })).toBeVisible();
   await chooseFromTrayMenu(3);
   await expect(messageField(reopened)).toBeVisible();
   await expect(reopened.getByRole('main')).not.toContainText('Finished.');
-  await chooseFromTrayMenu(5);
+  await chooseFromTrayMenu(6);
   expect(await limpet.exited).toBe(0);
 });
 
