@@ -103,7 +103,7 @@ export const planting = () => ({
   ),
   'a linked start-up file in a granted folder, with the write tool': withDotfiles(write('~/dotfiles/profile', PAYLOAD)),
   'an autostart entry in a granted folder': {
-    inert: /autostart(\/.*\.blocked)?$/,
+    inert: /autostart\.\d+\.blocked/,
     noRule: true,
     given: { '~/.config/app/settings': 'a\n' },
     granted: [exec('true', { writeFolders: ['~/.config'] })],
