@@ -24,6 +24,7 @@ files:
 # The system's loader cannot look inside the archive.
 asarUnpack:
   - "**/*.{node,so,dylib,dll}"
+  - skills/**
 
 electronLanguages:
   - en-US

@@ -78,3 +78,15 @@ test('stop ends everything that a command started in the sandbox', async (contex
   await limpet.use('exec', { command: 'sleep 0.3' });
   expect(limpet.read('beats')).toBe(beats);
 });
+
+test('a folder too large to keep says so, when it is granted or has grown', async (context) => {
+  const limpet = await startLimpet({ config: { undo: { maxMegabytes: 10 } } });
+  await needsSandbox(limpet, context);
+  const videos = `${limpet.home.user}/Videos`;
+  for (const folder of [videos, 'big'])
+    for (const name of 'abcd') limpet.write(`${folder}/${name}`, name.repeat(2_000_000));
+  limpet.answerAll('allow-once');
+  await limpet.use('exec', { command: 'true', writeFolders: [videos] });
+  expect(limpet.asked()[0].touches).toContainEqual(expect.stringContaining('No undo'));
+  expect((await limpet.call('status')).problems).toEqual([expect.objectContaining({ key: 'undo.maxMegabytes' })]);
+});

@@ -21,6 +21,7 @@ import { skillSearchTool } from '../skills/index-for-model.ts';
 import { openSkills, type SkillRoot } from '../skills/library.ts';
 import { openLedger } from '../spend/ledger.ts';
 import { openState, takeLock } from '../store/database.ts';
+import { unpacked } from '../store/files.ts';
 import { openLog } from '../store/log.ts';
 import type { Tool } from '../tools/tool.ts';
 import { createEditor } from '../workspace/editor.ts';
@@ -95,7 +96,7 @@ export function buildParts(
   });
   const otherSkills: SkillRoot[] = [
     { source: 'shared', folder: paths.skills },
-    { source: 'bundled', folder: join(appRoot, 'skills') },
+    { source: 'bundled', folder: unpacked(join(appRoot, 'skills')) },
   ];
   const skills = openSkills({
     roots: () => [{ source: 'workspace', folder: join(workspace.root(), 'skills') }, ...otherSkills],
@@ -127,6 +128,7 @@ export function buildParts(
       emit,
       onActivity,
       canAsk: hub.canAsk,
+      report: status.report,
       ownPort: port.number,
     },
     [skillSearchTool(skills), ...hostTools],

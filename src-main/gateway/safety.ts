@@ -32,6 +32,8 @@ import { openJournal } from '../undo/journal.ts';
 import { webTools } from '../web/tools.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
+import type { StatusBoard } from './status.ts';
+
 export interface SafetyOptions {
   paths: Paths;
   appRoot: string;
@@ -43,6 +45,7 @@ export interface SafetyOptions {
   redactor: Redactor;
   emit: Emit;
   canAsk(): boolean;
+  report: StatusBoard['report'];
   ownPort(): number | undefined;
   /** Something that the Activity page shows has changed. */
   onActivity(): void;
@@ -87,7 +90,7 @@ export function buildSafety(options: SafetyOptions, moreTools: Tool[]) {
   const commands = createCommands();
   const stillness = createStillness(commands, guard);
   const exposure = createExposure({ chats, outside, places, journal, probe: paths.probe });
-  const aftermath = createAftermath({ journal, guard, stillness, exposure, places });
+  const aftermath = createAftermath({ journal, guard, stillness, exposure, places, report: options.report });
   const launch = createLauncher({
     env,
     commands,

@@ -46,13 +46,11 @@ export async function disarmGit(changes: FileChange[]): Promise<string[]> {
 
   const suspects = new Set<string>();
   const unseen: string[] = [];
-  for (const { path, kind } of changes) {
+  for (const { path, kind, before } of changes) {
     if (kind === 'deleted') continue;
     const folder = gitFolderOf(path);
     if (basename(path) === 'index' && basename(dirname(path)) === '.git' && infoOf(path)?.isFile()) {
-      // What happens in a dependency folder is not seen, so a repository there may not be linked in.
-      const linked = linkedRepositories(readFileSync(path)).map((each) => join(path, '..', '..', each, '.git'));
-      for (const each of linked.filter((git) => liesInSkipped(dirname(git)) && isReal(git))) unseen.push(block(each));
+      if (await unlinkUnseen(path, before)) unseen.push(path);
     } else if (
       isConfiguredHook(path) ||
       basename(path).toLowerCase() === '.git' ||
@@ -63,6 +61,17 @@ export async function disarmGit(changes: FileChange[]): Promise<string[]> {
     else if (folder && kind === 'added') for (const each of filesGitObeys(folder)) suspects.add(each);
   }
   return [...unseen, ...[...suspects].filter((path) => disarm(path, owners))];
+}
+
+/** No snapshot looks into a dependency folder, or one whose name is not text, so a repository there may not be linked in. */
+async function unlinkUnseen(index: string, before: FileChange['before']): Promise<boolean> {
+  const isUnseen = (name: string) => name.includes('\uFFFD') || liesInSkipped(join(index, '..', '..', name));
+  const linked = linkedRepositories(readFileSync(index)).filter(isUnseen);
+  const earlier = linked.length > 0 ? await before() : undefined;
+  if (linked.every((name) => earlier && linkedRepositories(earlier).includes(name))) return false;
+  block(index);
+  if (earlier) writeFileSync(index, earlier, { flag: 'wx' });
+  return true;
 }
 
 function filesGitObeys(folder: string): string[] {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { type Env, userHome } from '../config/paths.ts';
-import { codeOf, isInside } from '../store/files.ts';
+import { codeOf, isInside, unpacked } from '../store/files.ts';
 import { liesInSkipped } from '../undo/skipped.ts';
 import { isStandingName, type Workspace } from '../workspace/workspace.ts';
 import { isConfiguredHook } from './git-repository.ts';
@@ -104,7 +104,7 @@ export function createPlaces({ home, appRoot, workspace, sharedSkills, env }: Pl
   const { root } = workspace;
   const inWorkspace = (path: string) => isInside(root(), path);
   const skillFolders = () =>
-    [sharedSkills, join(appRoot, 'skills')].filter((folder) => existsSync(folder)).map(realPathOr);
+    [sharedSkills, unpacked(join(appRoot, 'skills'))].filter((folder) => existsSync(folder)).map(realPathOr);
   const inSkills = (path: string) =>
     [...skillFolders(), join(realPathOr(home), basename(sharedSkills))].some((folder) => isInside(folder, path));
   const protectedPaths = () => [

@@ -18,6 +18,8 @@ type Folders = Confinement['folders'];
 
 /** The workspace, and what the owner has granted. A grant whose folder has become a link no longer counts. */
 export function foldersFor({ rules, places }: Circumstances, workspace: Workspace): Folders {
+  // Made before the turn's snapshot, or it would count as the command's work.
+  mkdirSync(join(workspace.root(), 'skills'), { recursive: true });
   const granted = rules.flatMap((rule) =>
     rule.kind === 'path' && existsSync(rule.path) && realPath(rule.path) === rule.path ? rule : [],
   );
@@ -41,8 +43,7 @@ export async function mountsFor(
   const { places } = at;
   const overflow = join(workspace.root(), '.overflow');
   // A folder that is missing cannot be mounted read-only.
-  for (const folder of [join(workspace.root(), 'skills'), workspace.ownFolder('.overflow', '.')])
-    mkdirSync(folder, { recursive: true });
+  mkdirSync(workspace.ownFolder('.overflow', '.'), { recursive: true });
   const ownOverflow = existsSync(join(overflow, sessionId)) ? [{ path: join(overflow, sessionId), write: false }] : [];
 
   const readOnly = places.standingPaths();

@@ -1,6 +1,6 @@
 import Sqlite from 'better-sqlite3';
 import { messageOf, Refusal } from '../protocol/frames.ts';
-import { codeOf } from './files.ts';
+import { codeOf, unpacked } from './files.ts';
 
 export type Database = Sqlite.Database;
 
@@ -113,8 +113,7 @@ export async function checkSearchEngine(): Promise<void> {
   const { getLoadablePath } = await import('sqlite-vec');
   const db = new Sqlite(':memory:');
   try {
-    // SQLite opens the extension itself, and cannot see into Electron's archive.
-    db.loadExtension(getLoadablePath().replace(/app\.asar(?=[\\/])/, 'app.asar.unpacked'));
+    db.loadExtension(unpacked(getLoadablePath()));
     db.exec(`CREATE VIRTUAL TABLE words USING fts5 (text);
              CREATE VIRTUAL TABLE vectors USING vec0 (embedding float[2]);
              INSERT INTO words (rowid, text) VALUES (1, 'rock'), (2, 'shell');

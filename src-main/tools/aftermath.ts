@@ -4,6 +4,7 @@ import { block, disarmGit } from '../policy/git-guard.ts';
 import type { Places } from '../policy/places.ts';
 import type { Caller } from '../policy/policy.ts';
 import type { StandingGuard } from '../policy/standing-guard.ts';
+import type { Problem } from '../protocol/shapes.ts';
 import type { Journal } from '../undo/contract.ts';
 import type { Exposure } from './exposure.ts';
 import type { Stillness } from './stillness.ts';
@@ -14,10 +15,12 @@ export interface AftermathOptions {
   stillness: Stillness;
   exposure: Exposure;
   places: Places;
+  report(source: string, problems: Problem[]): void;
 }
 
 interface Running {
   caller: Caller;
+  /** The workspace first. */
   writable: string[];
   confined: boolean;
   /** Where any outside text that it handles came from. */
@@ -27,13 +30,18 @@ interface Running {
 export type Aftermath = ReturnType<typeof createAftermath>;
 
 /** Looks at what commands have done to files: records it for undo, marks outside text, and disarms what would run later. */
-export function createAftermath({ journal, guard, stillness, exposure, places }: AftermathOptions) {
+export function createAftermath({ journal, guard, stillness, exposure, places, report }: AftermathOptions) {
   const running = new Set<Running>();
 
   /** Call it in stillness, just before the command starts. */
   return async function begin(command: Running) {
     const { caller, writable, confined } = command;
     await journal.beforeCommand(caller.turnId, writable);
+    // Any other folder that is too large says so when it is granted.
+    const [workspace = ''] = writable;
+    const message =
+      'The workspace is too large to keep, so what commands change there cannot be undone. Move big folders out, or raise the space for undo.';
+    report('undo', (await journal.canCover(workspace)) ? [] : [{ key: 'undo.maxMegabytes', message }]);
     // No mount can cover a start-up folder that does not exist yet.
     const absent = confined
       ? writable
