@@ -121,11 +121,23 @@ export function openOutsideText(db: Database, places: Places, onChange: () => vo
      * Tells whether a command has read any outside text since this call. The system stamps a file when it is read, if
      * its last stamp is older than its last change, so the stamps are set back first.
      */
-    watchReads(folders: string[], stampsWork: boolean): () => string | undefined {
-      const marks = standing(folders.flatMap(under));
+    watchReads(folders: string[], dependencies: string[], stampsWork: boolean): () => string | undefined {
+      const written = standing(folders.flatMap(under));
+      // A search through a dependency folder lists it, which loading a package from it does not.
+      const listed = dependencies.flatMap((path) => {
+        const source =
+          stampsWork &&
+          existsSync(path) &&
+          folders.some((folder) => isInside(folder, path)) &&
+          places.outsideOrigin(path);
+        return source ? { path, source } : [];
+      });
+      const marks = [...written, ...listed.slice(0, MAX_WATCHED)];
       const stamp = (path: string) => lstatSync(path, { throwIfNoEntry: false });
       const blind =
-        marks.length > MAX_WATCHED || !stampsWork ? marks[0] : marks.find(({ path }) => stamp(path)?.isDirectory());
+        written.length > MAX_WATCHED || !stampsWork
+          ? written[0]
+          : written.find(({ path }) => stamp(path)?.isDirectory());
       if (blind) return () => blind.source;
       try {
         for (const { path } of marks) {
@@ -140,7 +152,7 @@ export function openOutsideText(db: Database, places: Places, onChange: () => vo
       return () =>
         marks.find(({ path }, index) => {
           const info = stamp(path);
-          return info?.atimeMs !== 0 || info.ctimeMs !== changed[index];
+          return info?.atimeMs !== 0 || (!info.isDirectory() && info.ctimeMs !== changed[index]);
         })?.source;
     },
 

@@ -78,7 +78,9 @@ export function createExposure({ chats, outside, places, journal, probe }: Expos
       stampsWork ??= readsAreStamped();
       const named = places.outsideOrigin(cwd) ?? places.outsideOriginNamedIn(command);
       const others = [...running];
-      const hasRead = chats.exposedBy(sessionId) ? undefined : outside.watchReads(folders, stampsWork);
+      const hasRead = chats.exposedBy(sessionId)
+        ? undefined
+        : outside.watchReads(folders, journal.dependencyFolders(), stampsWork);
       let found: string | undefined;
       let ended = false;
       const own = () => chats.exposedBy(sessionId) ?? network() ?? named;

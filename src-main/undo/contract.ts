@@ -20,6 +20,8 @@ export interface Journal {
   afterCommand(turnId: string, folders: string[]): Promise<FileChange[]>;
   /** False for a folder too large to keep. It stops counting at the limit, and after `beforeCommand` need not count. */
   canCover(folder: string): Promise<boolean>;
+  /** The dependency and cache folders that the snapshots have come across, and do not look into. */
+  dependencyFolders(): string[];
   /** Whether the turn left any file different. Costs nothing for a turn that touched none. */
   hasChanges(turnId: string): boolean;
 

@@ -15,6 +15,7 @@ const SCHEMA = `
     parent TEXT NOT NULL, name TEXT NOT NULL, stamp TEXT NOT NULL, hash TEXT, entry TEXT NOT NULL,
     PRIMARY KEY (parent, name)
   ) WITHOUT ROWID;
+  CREATE INDEX live_skipped ON live (parent) WHERE entry ->> 'type' = 'skipped';
   CREATE TABLE running (turnId TEXT NOT NULL, root TEXT NOT NULL, PRIMARY KEY (turnId, root));
 
   CREATE TABLE turns (id TEXT PRIMARY KEY, at INTEGER NOT NULL, state TEXT NOT NULL);

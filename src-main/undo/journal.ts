@@ -67,6 +67,8 @@ export function openJournal(options: JournalOptions): Journal {
     beforeCommand: (turnId, folders) => use(({ commands }) => commands.before(turnId, folders)),
     afterCommand: (turnId, folders) => use(({ commands }) => commands.after(turnId, folders)),
 
+    dependencyFolders: () => opened?.live.skipped() ?? [],
+
     async canCover(folder) {
       const known = isSkipped(folder) ? false : opened?.commands.covers(folder);
       if (known !== undefined) return known;

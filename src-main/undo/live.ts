@@ -31,6 +31,10 @@ export function createLive(db: JournalDatabase) {
   return {
     stampsIn,
     below,
+    skipped: () =>
+      db
+        .tuples<[string, string]>("SELECT parent, name FROM live WHERE entry ->> 'type' = 'skipped'")
+        .map(([parent, name]) => childOf(parent, name)),
     stampAt: (path: string) => rowAt(path)?.stamp,
     entryAt: (path: string) => parseEntry(rowAt(path)?.entry),
 
