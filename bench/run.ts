@@ -27,7 +27,7 @@ const turn = (home, user, more = {}) =>
 
 /** Runs a task against the built gateway in a fresh home. */
 async function withGateway(task) {
-  const home = await createHome({ model });
+  const home = await createHome({ model, config: { spend: { dailyLimit: 1_000_000 } } });
   const startedAt = performance.now();
   const gateway = await startHeadless(home);
   try {

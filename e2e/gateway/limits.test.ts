@@ -26,10 +26,11 @@ test('the daily cap is checked before each call, also within a turn, and holds a
 });
 
 test('a model with no price counts in tokens, and so does a reply that was stopped', async () => {
-  const config = {
+  const config = ({ url }) => ({
     spend: { dailyUnpricedTokens: 4500 },
-    models: { providers: { mock: { models: [{ id: 'mock-1', contextWindow: 200_000 }] } } },
-  };
+    agents: { defaults: { model: 'openrouter/new/model' } },
+    models: { providers: { openrouter: { baseUrl: url, apiKey: 'made-up' } } },
+  });
   const { say, send, ended, seen, model, call } = await startLimpet({ config });
   model.next({ text: 'Half', hang: true });
   const run = await send('one');

@@ -16,8 +16,8 @@ export async function metered(
   request: (onDraft: (partial: AssistantMessage) => void) => Promise<AssistantMessage>,
 ): Promise<AssistantMessage> {
   const priced = model.cost.input > 0 || model.cost.output > 0;
-  // Any other server on this computer may be a proxy to a paid one.
-  const local = KNOWN.get(model.provider)?.localUrl !== undefined && isLocal(model.baseUrl);
+  // A hosted provider is paid for, also through a proxy on this computer.
+  const local = !KNOWN.get(model.provider)?.load && isLocal(model.baseUrl);
   const release = ledger.reserve({ cost: (inputTokens * model.cost.input) / 1e6, tokens: inputTokens, priced, local });
   let reply: AssistantMessage | undefined;
   try {
