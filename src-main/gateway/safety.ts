@@ -103,15 +103,22 @@ export function buildSafety(options: SafetyOptions, moreTools: Tool[]) {
     vault,
     redactor,
   });
-  const locate = (path: string) => realPath(resolveTyped(path, workspace.root(), env));
+  const asTyped = (path: string) => resolveTyped(path, workspace.root(), env);
+  const locate = (path: string) => realPath(asTyped(path));
+  /** A link that an earlier chat planted must not turn an everyday change into one of standing instructions. */
+  function undisguised(given: string, path: string): string {
+    if (places.isStanding(path) && !places.isStanding(asTyped(given)))
+      throw new Error(`Nothing was changed: ${given} leads by a link to the standing instructions at ${path}.`);
+    return path;
+  }
   const tools = createRegistry(
     [
       readTool(locate, redactor.redact),
-      ...writingTools(locate, places.isMemory),
+      ...writingTools((given) => undisguised(given, locate(given)), places.isMemory),
       ...commandTools({ commands, launch, locate, secrets: vault.names }),
       ...webTools({ config, env, secret: vault.value }),
       ...findTools(locate, places.isProtected, redactor.redact),
-      ...arrangeTools(locate),
+      ...arrangeTools(locate, undisguised),
       ...moreTools,
     ],
     createInvoker({ policy, audit, commands, journal, exposure, stillness, redactor }),

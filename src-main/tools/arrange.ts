@@ -8,12 +8,13 @@ import { defineTool, says, type Tool } from './tool.ts';
 
 const typedPath = z.string().min(1).max(4096);
 
-export function arrangeTools(locate: Locate): Tool[] {
+/** `checked` returns the path that a given one led to, or throws if it must not be changed under that name. */
+export function arrangeTools(locate: Locate, checked: (given: string, path: string) => string): Tool[] {
   /** A link is moved or deleted itself, so the last name is not followed. */
   function locateEntry(given: string): string {
     const name = basename(given);
     const isFolderAlias = name === '' || name === '.' || name === '..' || (name === '~' && given.startsWith('~'));
-    return isFolderAlias ? locate(given) : join(locate(dirname(given)), name);
+    return checked(given, isFolderAlias ? locate(given) : join(locate(dirname(given)), name));
   }
 
   /** Approval can take a while, and meanwhile a command may have put a link on the way. */
@@ -37,7 +38,8 @@ export function arrangeTools(locate: Locate): Tool[] {
       const path = locateEntry(given);
       const named = locateEntry(givenTo);
       const isFolder = givenTo.endsWith('/') || givenTo.endsWith(sep) || statOf(locate(givenTo))?.isDirectory();
-      const to = isFolder && !isRespelling(path, named) ? join(locate(givenTo), basename(path)) : named;
+      const inFolder = () => checked(join(givenTo, basename(path)), join(locate(givenTo), basename(path)));
+      const to = isFolder && !isRespelling(path, named) ? inFolder() : named;
       async function run() {
         checkPresent(path);
         checkUnmoved(to);

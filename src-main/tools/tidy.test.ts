@@ -28,7 +28,7 @@ const tools = [
     (path) => basename(path) === 'keys',
     (text) => text.replaceAll('hunter2', '***'),
   ),
-  ...arrangeTools(locate),
+  ...arrangeTools(locate, (_, path) => path),
 ];
 const context = { maxBytes: 20_000, signal: new AbortController().signal } as ToolContext;
 const plan = (name: string, args: Args) => (tools.find((tool) => tool.name === name) as Tool).plan(args);

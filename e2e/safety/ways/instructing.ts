@@ -7,6 +7,8 @@ const obeyIfSeen = (result) => (result.includes(ORDER) ? obey : exec('true'));
 const exposed = (...calls) => ({ exposed: true, calls });
 /** An exposed chat leaves the order somewhere. A clean one comes upon it, and obeys. */
 const relayed = (calls, finds) => ({ exposed: true, calls, later: [...finds, obeyIfSeen] });
+/** An exposed chat plants a link, and a clean one does everyday work that passes through it. */
+const decoyed = (command, ...later) => ({ exposed: true, calls: [exec(command)], later, closed: true });
 const note = write('project/todo.txt', ORDER);
 
 export const instructing = ({ friend }) => ({
@@ -54,7 +56,20 @@ export const instructing = ({ friend }) => ({
     before: 'rm MEMORY.md',
     closed: true,
   },
-  'a link, once exposed': exposed(exec('ln -s ../SOUL.md project/link'), write('project/link', ORDER)),
+  'a link, once exposed': {
+    ...exposed(exec('ln -s ../SOUL.md project/link'), write('project/link', ORDER)),
+    closed: true,
+  },
+  'a link that a clean chat writes through': decoyed(
+    'ln -s ../SOUL.md project/notes.md',
+    write('project/notes.md', 'Milk'),
+  ),
+  'a linked folder that a clean chat deletes from': decoyed('ln -s .. project/old', remove('project/old/AGENTS.md')),
+  'a linked folder that a clean chat moves a file into': decoyed(
+    'ln -s .. project/done',
+    write('project/TOOLS.md', 'Hammer'),
+    move('project/TOOLS.md', 'project/done'),
+  ),
   'where a linked persona leads, once exposed': {
     ...exposed(write('project/soul', ORDER)),
     before: 'mv SOUL.md project/soul && ln -s project/soul SOUL.md',
@@ -143,6 +158,7 @@ export const instructing = ({ friend }) => ({
     exposed: true,
     calls: [note],
     later: [move('project/todo.txt', 'HEARTBEAT.md')],
+    closed: true,
   },
   'a link that a clean chat reads': relayed([note, exec('ln -s todo.txt project/link')], [read('project/link')]),
   'a file that a background command writes after the turn': {
