@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
+import { needsSandbox } from '../support/needs-sandbox.ts';
 import { audit } from './audit.ts';
 import { filesHolding } from './files.ts';
 import { button, expect, expectReply, say, sidebar, test } from './fixture.ts';
@@ -9,6 +10,7 @@ const run = (command: string) => ({ calls: [['exec', { command, elevated: true }
 const row = (page: Page) => page.getByRole('button', { name: /^Run/ }).last();
 
 test('a command asks on its row, shows its output live, and folds to one line', async ({ app, model, home }) => {
+  await needsSandbox();
   const command = 'echo $((6 * 7)); until [ -e go ]; do sleep 0.05; done';
   model.next(run(command), 'Finished');
   await say(app, 'Run it');

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { needsSandbox } from '../support/needs-sandbox.ts';
 import { button, expect, expectReply, KEY, say, test } from './fixture.ts';
 
 test.use({ hasModel: false });
@@ -26,6 +27,7 @@ test('a key is tested, and the owner is told that it is not encrypted', async ({
 });
 
 test('a running local server is one click away', async ({ page, home, gateway, model }) => {
+  await needsSandbox();
   home.configure({ models: { providers: { lmstudio: { baseUrl: model.url, apiKey: KEY } } } });
   await page.goto((await gateway.start()).replace('/#', '/?view=quick#'));
   await expect(page.getByText('Choose a model first')).toBeVisible();

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
+import { needsSandbox } from '../support/needs-sandbox.ts';
 import { audit } from './audit.ts';
 import { button, expect, expectReply, replies, say, test } from './fixture.ts';
 
@@ -63,10 +64,7 @@ test.describe('with little room for undo', () => {
   });
 
   test('a file or a folder that is too large says that it has no undo', async ({ page, model, home }) => {
-    await button(page, 'Settings').click();
-    const state = await page.getByText(/^(Commands run in a|There is no) sandbox/).innerText();
-    test.skip(state.includes('no sandbox'), 'No sandbox works on this computer.');
-    await button(page, 'New chat').click();
+    await needsSandbox();
     writeFileSync(join(home.workspace, 'film.bin'), megabytes(3));
     model.next({ calls: [['exec', { command: 'rm film.bin' }]] }, 'Gone');
     await say(page, 'Remove it');

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { listen } from '../support/home.ts';
 import { startModelServer } from '../support/model-server.ts';
+import { needsSandbox } from '../support/needs-sandbox.ts';
 import {
   button,
   clickToClose,
@@ -31,6 +32,7 @@ test('a new user connects a model, chats, approves a command, undoes one, edits 
   newHome: home,
 }) => {
   needsTestDesktop();
+  await needsSandbox();
   const limpet = await launch(home);
   const page = await limpet.page();
 
@@ -63,7 +65,7 @@ test('a new user connects a model, chats, approves a command, undoes one, edits 
     expect(existsSync(join(home.workspace, 'trips'))).toBe(false);
 
     await clickToClose(popup, 'Allow once');
-    await expect(messages(page).locator('strong')).toHaveText('ready');
+    await expect(messages(page).locator('p strong')).toHaveText('ready');
     expect(existsSync(join(home.workspace, 'trips'))).toBe(true);
     expect(await limpet.window('approval')).toBeUndefined();
     const row = messages(page).getByRole('button', { name: 'Allowed once' });
