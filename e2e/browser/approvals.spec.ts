@@ -48,7 +48,7 @@ test('a denial is no failure, and a question follows the owner to other pages', 
 test('Always saves a rule, which Settings can revoke', async ({ app, model }) => {
   model.next(run('uname'), run('uname'), 'Twice');
   await say(app, 'Which system?');
-  await expect(app.getByRole('definition').last()).toContainText('uname');
+  await expect(app.getByRole('definition').filter({ hasText: 'uname' })).toBeVisible();
   await button(app, 'Always').click();
   await expectReply(app, 'Twice');
   await button(app, 'Settings').click();
