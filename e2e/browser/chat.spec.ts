@@ -89,6 +89,9 @@ test('a chat that is opened in the middle of a reply can be scrolled up', async 
   await app.reload();
   await expect(replies(app)).toBeVisible();
   await app.getByRole('region', { name: 'Messages' }).hover();
+  await app.mouse.wheel(0, -300);
+  await expect(button(app, 'Latest')).toBeVisible();
+  // Only now does the list stand still: lines that arrive during the first turn of the wheel shorten it.
   await app.mouse.wheel(0, -100_000);
   await expect(questions(app)).toBeInViewport();
   const drawn = await replies(app).locator('p').count();
