@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { type Env, userHome } from '../config/paths.ts';
-import { codeOf, isInside, unpacked } from '../store/files.ts';
+import { codeOf, isInside, realPathOr, unpacked } from '../store/files.ts';
 import { liesInSkipped } from '../undo/skipped.ts';
 import { isStandingName, type Workspace } from '../workspace/workspace.ts';
 import { isConfiguredHook } from './git-repository.ts';
@@ -202,12 +202,4 @@ function linksIn(folder: string): string[] {
   const entries =
     existsSync(join(folder, '.')) && statSync(folder).isDirectory() ? readdirSync(folder, { withFileTypes: true }) : [];
   return entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => join(folder, name));
-}
-
-function realPathOr(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path;
-  }
 }

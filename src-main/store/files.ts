@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { mkdir, open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -101,3 +101,15 @@ export function textOrEmpty(path: string): string {
   const info = existsSync(path) ? statSync(path) : undefined;
   return info?.isFile() && info.size <= LIMITS.editorBytes ? new TextDecoder().decode(readFileSync(path)) : '';
 }
+
+/** For a look at the disk where any failure means the same as finding nothing. */
+export function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Where a path leads, or the path itself if it cannot be followed. */
+export const realPathOr = (path: string) => attempt(() => realpathSync.native(path)) ?? path;

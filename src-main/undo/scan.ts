@@ -1,5 +1,6 @@
 import { chmodSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
+import { attempt } from '../store/files.ts';
 import { type Copies, onDisk } from './copies.ts';
 import { createPacer, type Entry, gitFolderOf, isReal, statOf } from './entry.ts';
 import { childOf, type Live } from './live.ts';
@@ -46,14 +47,6 @@ const stampOf = (info: Stats) =>
 export const lagOf = (time: number) => (time % 1000 === 0 ? 2000 : 20);
 
 const costOf = (info: Stats, limits: Limits) => (info.isFile() && info.size <= limits.file ? onDisk(info.size) : 0);
-
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
 
 /** A command could hide a git hook by taking away the right to list its folder, so the owner's right is given back. */
 const reopen = (folder: string) =>

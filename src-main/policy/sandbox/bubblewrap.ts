@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../../config/paths.ts';
-import { isInside } from '../../store/files.ts';
+import { attempt, isInside } from '../../store/files.ts';
 import type { Backend, Job } from './backend.ts';
 import { openBridges } from './bridges.ts';
 import { findTool, installedPrograms, realSearchPath } from './installed.ts';
@@ -15,14 +15,6 @@ const SYSTEM_PATH = '/usr/local/bin:/usr/bin:/bin';
 const RESCAN_MS = 60_000;
 /** Linux's flag for a descriptor that only names a file. Node does not list it. */
 const O_PATH = 0o10000000;
-
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
 
 /** What not everyone may read. Root owns these, so dropping its capabilities does not close them. */
 function privateFiles(folder: string): string[] {

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Env } from '../../config/paths.ts';
-import { isInside } from '../../store/files.ts';
+import { isInside, realPathOr } from '../../store/files.ts';
 import { findProgram } from '../../store/programs.ts';
 import type { Confinement } from './confinement.ts';
-import { resolved } from './layout.ts';
 
 /** A PATH folder in one of these needs all of it. */
 const MANAGERS = [
@@ -49,7 +48,7 @@ export function findTool(name: string, env: Env): string | undefined {
 /** The PATH with links followed, since the sandbox shows only where they lead. */
 export const realSearchPath = (env: Env) =>
   env.PATH?.split(':')
-    .map((folder) => (isAbsolute(folder) ? resolved(folder) : folder))
+    .map((folder) => (isAbsolute(folder) ? realPathOr(folder) : folder))
     .join(':');
 
 /** What must show for the programs on the owner's PATH to run, and what in that must not. */
@@ -79,13 +78,13 @@ export function installedPrograms(
 
   const granted = (path: string) => folders.some((folder) => isInside(folder.path, path));
   const needed = pathOf(env).flatMap((typed) => {
-    const real = resolved(typed);
+    const real = realPathOr(typed);
     // A command could have made that link, to a folder that it wants to read.
     const suspect = real !== resolve(typed) && (granted(typed) || !/^(s?bin|shims)$/.test(basename(real)));
     return suspect ? [] : neededBy(real);
   });
   const shown = [...new Set(needed)].filter((path) => !granted(path) && !hidden.some((each) => isInside(each, path)));
-  const installations = [...shown, ...pathOf(env).map((folder) => dirname(resolved(folder)))].filter((path) =>
+  const installations = [...shown, ...pathOf(env).map((folder) => dirname(realPathOr(folder)))].filter((path) =>
     shown.some((each) => isInside(each, path)),
   );
   return {

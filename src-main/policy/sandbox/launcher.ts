@@ -6,12 +6,12 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Env, userHome } from '../../config/paths.ts';
 import type { SandboxStatus } from '../../protocol/safety.ts';
+import { realPathOr } from '../../store/files.ts';
 import type { Backend, Inside } from './backend.ts';
 import { bubblewrap } from './bubblewrap.ts';
 import type { ConfinedLaunch, Confinement } from './confinement.ts';
 import { container } from './container.ts';
 import { createGitIdentity } from './git-identity.ts';
-import { resolved } from './layout.ts';
 import { createMasks } from './masks.ts';
 import { createProxy } from './proxy.ts';
 import type { Scratch } from './scratch.ts';
@@ -49,7 +49,7 @@ export function createLauncher({ scratch, env, platform }: { scratch: Scratch; e
   }
 
   async function prepare(choice: BackendChoice, wanted: Confinement): Promise<ConfinedLaunch> {
-    const confinement = { ...wanted, hidden: [...wanted.hidden, scratch.root()].map(resolved) };
+    const confinement = { ...wanted, hidden: [...wanted.hidden, scratch.root()].map(realPathOr) };
     const { temp, run, done } = scratch.open(confinement.sessionId);
     const cleanUps: (() => unknown)[] = [done, () => rm(run, { recursive: true, force: true })];
     let released: Promise<void> | undefined;
@@ -65,7 +65,7 @@ export function createLauncher({ scratch, env, platform }: { scratch: Scratch; e
     releases.add(release);
 
     try {
-      const home = resolved(userHome(env));
+      const home = realPathOr(userHome(env));
       const masks = createMasks(confinement.secrets);
       const authority = confinement.secrets.length > 0 ? await trust.authority() : undefined;
       const proxy = createProxy({ mayConnect: confinement.mayConnect, env, masks, trust, authority });

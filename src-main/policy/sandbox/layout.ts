@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isInside } from '../../store/files.ts';
 import type { Confinement } from './confinement.ts';
@@ -9,14 +8,6 @@ export interface Layer {
   /** `blank` is an empty folder in memory, and `own` one of the sandbox's own folders, put in this place. */
   kind: 'read' | 'write' | 'hide' | 'blank' | 'own';
   source?: string;
-}
-
-export function resolved(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path;
-  }
 }
 
 export const showsHost = (layer: Layer | undefined) => layer?.kind === 'read' || layer?.kind === 'write';

@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, readFileSync, unlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { isInside } from '../../store/files.ts';
+import { isInside, realPathOr } from '../../store/files.ts';
 import type { Job } from './backend.ts';
-import { between, confine, createLayers, type Layer, pins, resolved, showsHost } from './layout.ts';
+import { between, confine, createLayers, type Layer, pins, showsHost } from './layout.ts';
 
 /** Where a command finds its start script and sockets. */
 export const RUN_FOLDER = '/run/limpet';
@@ -14,7 +14,7 @@ export type Mount = Layer & { isFolder: boolean };
 function lookAt(path: string) {
   try {
     const info = lstatSync(path);
-    return !info.isSymbolicLink() && resolved(path) === path ? info : undefined;
+    return !info.isSymbolicLink() && realPathOr(path) === path ? info : undefined;
   } catch {
     return undefined;
   }
@@ -24,7 +24,7 @@ function lookAt(path: string) {
 function hostSockets(): string[] {
   const table = process.platform === 'linux' ? readFileSync('/proc/net/unix', 'utf8') : '';
   const paths = new Set(table.match(/(?<= \d+ )\/.*/g));
-  return [...paths].map(resolved).filter((path) => lookAt(path)?.isSocket());
+  return [...paths].map(realPathOr).filter((path) => lookAt(path)?.isSocket());
 }
 
 /** In a folder that commands write to, one may have left a link where the mount point goes. */
